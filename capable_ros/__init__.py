@@ -1,0 +1,1 @@
+"""Keeps a Franka arm doing its task when a joint fails, under a frozen policy."""

@@ -1,0 +1,1 @@
+"""The `capable` command, one subcommand a file."""

@@ -1,0 +1,42 @@
+"""Dispatches to one module a command, importing only that one."""
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from capable_ros.robot.errors import UserError, unknown
+
+# Command: its module in this package, which has `main(arguments) -> int`, and a summary.
+COMMANDS = {
+    "demo": ("demo", "run one episode with a locked joint, without and with recovery"),
+    "up": ("up", "run the ROS graph, with the launch file's arguments"),
+    "lock": ("lock", "lock a joint in the running graph"),
+    "unlock": ("unlock", "release a locked joint"),
+    "eval": ("evaluate", "evaluate methods under faults on LIBERO"),
+    "pretrain": ("pretrain", "pre-train the capability encoder"),
+}
+
+
+def usage() -> str:
+    lines = [f"  {name:<10}{summary}" for name, (_, summary) in COMMANDS.items()]
+    return "\n".join(["usage: capable COMMAND [--help]", "", *lines])
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if not arguments or arguments[0] in ("-h", "--help"):
+        print(usage())
+        return 0
+    # The matrices are tiny: BLAS threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        if arguments[0] not in COMMANDS:
+            raise unknown("command", arguments[0], COMMANDS)
+        module = importlib.import_module(f"capable_ros.cli.{COMMANDS[arguments[0]][0]}")
+        return int(module.main(arguments[1:]))
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""The stages of one tick, free of ROS."""

@@ -1,0 +1,1 @@
+"""Encoders, decoders, actor, critics and their checkpoints."""

@@ -1,0 +1,1 @@
+"""rclpy nodes: each wraps one stage and only converts messages."""

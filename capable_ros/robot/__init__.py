@@ -1,0 +1,1 @@
+"""The arm, its faults, settings, and the types that stages exchange."""

@@ -1,0 +1,1 @@
+"""LIBERO scenes on MuJoCo, driven by joint references."""

@@ -1,0 +1,1 @@
+"""Encoder pre-training and residual training."""
