@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from capable_ros.robot.types import Array
+from capable_ros.robot.types import GRIPPER_OPEN, Array
 from capable_ros.sim.tasks import Task
 
+IDLE_STEPS = 10  # before an episode, while its objects settle
 OFFICIAL_STARTS = 50
 TRAINING_STARTS_FROM = 1_000_000
 
@@ -20,6 +21,7 @@ class Start:
     task: Task
     index: int = 0
     seed: int = 0  # places the fixtures, and the objects of a drawn start state
+    gripper: float = GRIPPER_OPEN  # the command during the idle steps before the episode
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,59 @@
+"""From capability over time to impairments, and to words that an operator can act on."""
+
+from dataclasses import dataclass
+
+from capable_ros.robot.joints import DOF, JOINTS
+from capable_ros.robot.types import Array
+
+IMPAIRED_BELOW = 0.5
+HEALTHY_ABOVE = 0.8
+STUCK_BELOW = 0.15
+CONFIRM_TICKS = 2  # in a row, before an impairment is reported
+
+
+@dataclass
+class Impairment:
+    joint: int
+    start: float  # when it was reported, in the caller's unit of time
+    end: float | None  # None while it lasts
+    capability: float  # the lowest seen, in either direction
+
+
+class HealthMonitor:
+    """The one definition of an impairment, for diagnostics, evaluation and bags."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self.impairments: list[Impairment] = []
+        self._open: dict[int, Impairment] = {}
+        self._low_ticks = [0] * DOF
+
+    def step(self, time: float, capability: Array) -> None:
+        for joint, worst in enumerate(capability.min(axis=1).tolist()):
+            self._low_ticks[joint] = self._low_ticks[joint] + 1 if worst < IMPAIRED_BELOW else 0
+            if impairment := self._open.get(joint):
+                impairment.capability = min(impairment.capability, worst)
+                if worst > HEALTHY_ABOVE:
+                    self._open.pop(joint).end = time
+            elif self._low_ticks[joint] >= CONFIRM_TICKS:
+                self._open[joint] = Impairment(joint, time, None, worst)
+                self.impairments.append(self._open[joint])
+
+    def impaired(self, joint: int) -> bool:
+        return joint in self._open
+
+    def describe(self, joint: int, capability: Array) -> str:
+        """One joint's state, and what to do about it."""
+        name, (down, up) = JOINTS[joint], capability[joint]
+        if not self.impaired(joint):
+            return f"{name} follows its commands"
+        if max(down, up) < STUCK_BELOW:
+            return f"{name} does not move: check its brake, its drive and for an obstruction"
+        if max(down, up) > HEALTHY_ABOVE and min(down, up) < IMPAIRED_BELOW:
+            blocked = "negative" if down < up else "positive"
+            return (
+                f"{name} is blocked in its {blocked} direction: check for an obstruction or a cable"
+            )
+        return f"{name} makes {min(down, up):.0%} of each commanded step: check for friction or a weak drive"

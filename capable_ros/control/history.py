@@ -1,0 +1,53 @@
+"""The stage that owns the tick: it turns a measurement into one numbered snapshot."""
+
+import numpy as np
+
+from capable_ros.robot.arm import Arm
+from capable_ros.robot.joints import DOF
+from capable_ros.robot.kinematics import Kinematics, pose_difference
+from capable_ros.robot.types import Action, ArmState, JointCommand, Snapshot, Transition
+
+
+class History:
+    def __init__(self, arm: Arm, period: float) -> None:
+        self._kinematics, self._period = Kinematics(arm), period
+        self.reset(episode=0, length=1)
+
+    def reset(self, episode: int, length: int) -> None:
+        """Begins an episode of `length` ticks."""
+        self._episode, self._length = episode, length
+        self._previous: Snapshot | None = None
+
+    def step(
+        self, state: ArmState, action: Action | None = None, command: JointCommand | None = None
+    ) -> Snapshot:
+        """`action` and `command` (from before the injector) are the last tick's, if it had any."""
+        position, rotation, jacobian = self._kinematics.tool_state(state.q)
+        before = self._previous
+        still = np.zeros(DOF)
+        if before is None:
+            tick, last = 0, Transition(Action.idle(), still, still, still, np.zeros(6), False)
+        else:
+            tick = before.tick + 1
+            last = Transition(
+                action=action or Action.idle(),
+                commanded=command.velocity * self._period if command else still,
+                realised=state.q - before.q,
+                servo_error=command.position - state.q if command else still,
+                tool_step=pose_difference(position, rotation, before.position, before.rotation),
+                trusted=command is not None and not state.overridden,
+            )
+        progress = min(1.0, tick / self._length)
+        self._previous = Snapshot(
+            self._episode,
+            tick,
+            progress,
+            state.q,
+            state.dq,
+            state.fingers,
+            position,
+            rotation,
+            jacobian,
+            last,
+        )
+        return self._previous

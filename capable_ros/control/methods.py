@@ -1,0 +1,41 @@
+"""The stages that make up each recovery method. Nodes and the plain loop both build them here."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from capable_ros.control.controller import Controller
+from capable_ros.control.estimators import AssumeHealthy, Estimator, FaultSource, Oracle
+from capable_ros.control.residual import NoResidual, Residual
+from capable_ros.robot.arm import Arm
+from capable_ros.robot.errors import UserError, unknown
+from capable_ros.robot.settings import Config
+
+METHODS = ("none", "classical", "global_history", "paper", "capable", "oracle")
+ACTION_ONLY = ("none", "global_history", "paper")  # these never reallocate joints
+LEARNED = ("global_history", "paper", "capable")  # these take a checkpoint
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    config: Config
+    checkpoint: Path | None = None  # in place of the shipped one
+
+    def __post_init__(self) -> None:
+        if self.name not in METHODS:
+            raise unknown("method", self.name, METHODS)
+
+    def estimator(self, arm: Arm, faults: FaultSource | None = None) -> Estimator:
+        if self.name == "oracle":
+            if faults is None:
+                raise UserError(
+                    "method 'oracle' is told the true fault, so it needs the simulator."
+                )
+            return Oracle(faults)
+        return AssumeHealthy()
+
+    def residual(self, arm: Arm) -> Residual:
+        return NoResidual()
+
+    def controller(self, arm: Arm) -> Controller:
+        return Controller(arm, self.config)

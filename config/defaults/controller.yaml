@@ -1,0 +1,2 @@
+lead_torque: 0.3
+servo_lag: 0.0

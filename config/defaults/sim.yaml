@@ -1,0 +1,2 @@
+timestep: 0.002
+sleep: true
