@@ -9,6 +9,7 @@ import numpy as np
 from capable_ros.robot.types import Array
 from capable_ros.sim import upstream
 from capable_ros.sim.mjcf import ARM_JOINTS, FINGER_JOINTS, edit_scene
+from capable_ros.sim.sleep import Sleep
 from capable_ros.sim.starts import StartSampler
 from capable_ros.sim.state import SceneState, Start
 from capable_ros.sim.tasks import Task
@@ -41,6 +42,10 @@ class Scene:
             self.model.body(fixture.root_body).id for fixture in self.problem.fixtures_dict.values()
         ]
         self._pristine = {name: getattr(self.model, name).copy() for name in _EDITED}
+        links = [self.model.body(f"robot0_link{number}").id for number in range(1, 8)]
+        self._is_link = np.isin(self.model.geom_bodyid, links)
+        self._verdicts: dict[tuple[str, ...], bool] = {}
+        self.sleep = Sleep(self.model, self.data)
         self._starts = StartSampler(task, self.env, self.qpos, self._fixture_poses)
 
     def load(self, start: Start) -> None:
@@ -52,10 +57,19 @@ class Scene:
         mujoco.mj_resetData(self.model, self.data)
         self.data.qpos[:], self.data.qvel[:] = np.split(state[1:], [self.model.nq])
         mujoco.mj_forward(self.model, self.data)
+        self.sleep.reset()
 
     def holds(self, goal: list[str]) -> bool:
         """LIBERO's verdict on one of `goals`."""
-        return bool(self.problem._eval_predicate(goal))
+        # A sleeping object has lost the contacts that a predicate may ask for, and has not moved.
+        if self.problem.obj_body_id.get(goal[1]) not in self.sleep.asleep:
+            self._verdicts[tuple(goal)] = bool(self.problem._eval_predicate(goal))
+        return self._verdicts[tuple(goal)]
+
+    def arm_touches_scene(self) -> bool:
+        """Whether a link of the arm, as opposed to its hand, is in contact with anything else."""
+        links = self._is_link[self.data.contact.geom]
+        return bool((links[:, 0] != links[:, 1]).any())
 
     def state(self, start: Start, satisfied: tuple[bool, ...]) -> SceneState:
         return SceneState(start, self.data.qpos.copy(), self._fixture_poses(), satisfied)

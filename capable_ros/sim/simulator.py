@@ -44,6 +44,8 @@ class Simulator:
         self._start = Start(scene.task)
         self.faults: tuple[Fault, ...] = ()  # this episode's, with their onsets drawn
         self.tick = 0
+        self.collided = False  # whether an arm link has touched the scene in this episode
+        self._satisfied: tuple[bool, ...] = ()
 
     def reset(self, start: Start, faults: Iterable[Fault] = ()) -> ArmState:
         """Loads `start`, and lets the scene settle on a healthy arm as LIBERO's protocol does."""
@@ -58,16 +60,18 @@ class Simulator:
             before = self._idle.posture
             self._idle.step(np.zeros(6))
             after = self._idle.posture
-            self._servo.step(JointCommand(after, (after - before) / period, start.gripper))
+            self._advance(JointCommand(after, (after - before) / period, start.gripper))
         self._start, self.faults, self.tick = start, draw_onsets(faults, start), 0
+        self.collided = False
         return self.state()
 
     def step(self, command: JointCommand) -> ArmState:
         for fault in self.faults:
             if fault.onset == self.tick:
                 self._physics.apply(fault)
-        self._servo.step(command)
+        self._advance(command)
         self._physics.check_drift()
+        self.collided = self.collided or self.scene.arm_touches_scene()
         self.tick += 1
         return self.state()
 
@@ -79,16 +83,20 @@ class Simulator:
         )
 
     def scene_state(self) -> SceneState:
-        return self.scene.state(self._start, self._satisfied())
+        return self.scene.state(self._start, self._satisfied)
 
     @property
     def success(self) -> bool:
-        return all(self._satisfied())
+        return all(self._satisfied)
 
     @property
     def lock_drift(self) -> float:
         """The farthest that a physically locked joint has moved in this episode, rad."""
         return self._physics.drift
 
-    def _satisfied(self) -> tuple[bool, ...]:
-        return tuple(self.scene.holds(goal) for goal in self.scene.goals)
+    def _advance(self, command: JointCommand) -> None:
+        scene = self.scene
+        if self._settings.sleep:
+            scene.sleep.step(self._space.period)
+        self._servo.step(command)
+        self._satisfied = tuple(scene.holds(goal) for goal in scene.goals)
