@@ -1,69 +1,105 @@
 """The stage that turns an action into a joint reference."""
 
-from typing import ClassVar
+import math
 
-import daqp
 import numpy as np
-from pydantic import Field
+import pinocchio as pin
 
+from capable_ros.control.allocation import Allocation
+from capable_ros.control.lead import Lead
+from capable_ros.control.out_of_reach import OutOfReach
 from capable_ros.control.reference import base_delta, make_response
+from capable_ros.control.settings import AllocationSettings, ControllerSettings
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.joints import DOF
 from capable_ros.robot.kinematics import Kinematics, pose_difference
-from capable_ros.robot.settings import Config, Settings
+from capable_ros.robot.settings import Config
 from capable_ros.robot.types import Action, Array, Estimate, JointCommand, Snapshot
 
-
-class ControllerSettings(Settings):
-    section: ClassVar[str] = "controller"
-
-    lead_torque: float = Field(
-        gt=0,
-        le=1,
-        description="Share of a joint's torque limit that the reference's lead may cause.",
-    )
-    servo_lag: float = Field(ge=0, le=0.5, description="How far the arm trails its reference, s.")
+# Estimates between these are stretched over 0 to 1, so that noise near either end moves nothing.
+_STUCK, _HEALTHY = 0.15, 0.85
 
 
 class Controller:
-    def __init__(self, arm: Arm, config: Config) -> None:
+    """Follows the healthy arm's motion with the joints that still work. Every method uses it."""
+
+    def __init__(self, arm: Arm, config: Config, allocation: type[Allocation] = Allocation) -> None:
         self._arm, self._space = arm, config.get(ActionSpace)
         self._settings = config.get(ControllerSettings)
+        self._angle_cap = config.get(AllocationSettings).angle_cap
+        period = self._space.period
         self._kinematics = Kinematics(arm)
         self._response = make_response(arm, self._space)
-        self._lead = self._settings.lead_torque * np.maximum(arm.torque, 40) / arm.stiffness
+        self._lead = Lead(arm, self._settings, period)
+        self._allocation = allocation(arm, config, period)
+        self._reach = OutOfReach(self._settings, period)
         self.reset()
 
     def reset(self) -> None:
         """Drops every target: the next step starts from the measured arm, at rest."""
-        self._reference: Array | None = None
-        self._step = np.zeros(DOF)
+        self._command: JointCommand | None = None
+        self._lead.reset()
+        self._reach.reset()
 
     def step(self, snapshot: Snapshot, action: Action, estimate: Estimate) -> JointCommand:
-        arm, period, q = self._arm, self._space.period, snapshot.q
-        if self._reference is None:
-            self._reference = q
-            self._response.reset(q)
-        c = estimate.capability
-        able = c.min(axis=1)
-        lead = self._lead + np.abs(self._step) * self._settings.servo_lag / period
-        kept = np.clip(self._reference - q, -lead, lead)
-        dropped = self._reference - q - kept
-        if dropped.any():
-            self._response.shift(-snapshot.jacobian @ (dropped * able))
-        start = q + kept * able
-        self._response.step(base_delta(action.executed, self._space, snapshot.rotation))
-        position, rotation, jacobian = self._kinematics.tool_state(start)
-        error = pose_difference(
-            self._response.position, self._response.rotation, position, rotation
+        q, response = snapshot.q, self._response
+        if self._command is None:
+            response.reset(q)
+        last = self._command or JointCommand(q, np.zeros(DOF), 0.0)
+        capability = np.minimum(
+            np.maximum((estimate.capability - _STUCK) / (_HEALTHY - _STUCK), 0.0), 1.0
         )
-        weight = np.array([1, 1, 1, 0.01, 0.01, 0.002])
-        hessian = jacobian.T * weight @ jacobian + np.diag(1e-5 + 1e-2 * (1 - able) ** 2)
-        gradient = -(jacobian.T * weight) @ error - 2e-6 * (self._response.posture - start)
-        down, up = arm.velocity_bounds(start)
-        lower = np.minimum(np.maximum(0.9 * down * period * c[:, 0], arm.lower + 0.02 - start), 0)
-        upper = np.maximum(np.minimum(0.9 * up * period * c[:, 1], arm.upper - 0.02 - start), 0)
-        self._step = daqp.solve(hessian, gradient, np.zeros((0, DOF)), upper, lower)[0]
-        self._reference = start + self._step
-        return JointCommand(self._reference, self._step / period, float(action.executed[6]))
+
+        lead, made_good, lost = self._lead.step(last.position - q, last.velocity, capability)
+        if lost.any():
+            response.shift(-snapshot.jacobian.dot(lost))
+        response.step(base_delta(action.executed, self._space, snapshot.rotation))
+
+        # Planning from where the arm is heading, not where it is, keeps servo lag out of the loop.
+        heading = q + made_good
+        position, rotation, jacobian = self._kinematics.tool_state(heading)
+        distance = self._bound_error(position, rotation)
+        error = np.concatenate([distance.dot(rotation), self._turn(rotation)])
+        local = (rotation.T @ jacobian.reshape(2, 3, DOF)).reshape(6, DOF)
+        step = self._allocation.step(heading, local, error, response.posture, capability)
+        notice = self._reach.step(distance, jacobian[:3].dot(step), estimate.capability)
+
+        reference = self._within_limits(q + lead + (0.0 if notice else step), last.position)
+        velocity = (reference - last.position) / self._space.period
+        gripper = 0.0 if notice else float(action.executed[6])
+        self._command = JointCommand(reference, velocity, gripper, notice)
+        return self._command
+
+    def _bound_error(self, position: Array, rotation: Array) -> Array:
+        """Keeps the healthy arm near the real one, and returns the way from this one to it (3,)."""
+        response = self._response
+        error = pose_difference(response.position, response.rotation, position, rotation)
+        linear = _capped(error[:3], self._settings.max_distance)
+        angular = _capped(error[3:], self._settings.max_angle)
+        if (excess := error - np.concatenate([linear, angular])).any():
+            response.shift(-excess)
+        return linear
+
+    def _turn(self, rotation: Array) -> Array:
+        """The tilt (x, y) and the yaw that lead to the healthy orientation, in the tool's frame."""
+        # Split, because a yaw that is given up would otherwise leak into the tilt.
+        relative = rotation.T @ self._response.rotation
+        _, _, z, w = pin.Quaternion(relative).coeffs().tolist()
+        yaw = 2 * math.atan2(z if w > 0 else -z, abs(w))
+        sine = math.hypot(relative[0, 2], relative[1, 2])
+        tilt = min(math.atan2(sine, relative[2, 2]), self._angle_cap) / max(sine, 1e-12)
+        yaw = max(-self._angle_cap, min(yaw, self._angle_cap))
+        return np.array([-relative[1, 2] * tilt, relative[0, 2] * tilt, yaw])
+
+    def _within_limits(self, reference: Array, last: Array) -> Array:
+        down, up = self._arm.velocity_bounds(last)
+        period = self._space.period
+        lowest = np.minimum(np.maximum(self._arm.lower, last + down * period), last)
+        highest = np.maximum(np.minimum(self._arm.upper, last + up * period), last)
+        return np.minimum(np.maximum(reference, lowest), highest)
+
+
+def _capped(vector: Array, length: float) -> Array:
+    norm = math.sqrt(vector.dot(vector))
+    return vector if norm <= length else vector * (length / norm)

@@ -13,7 +13,7 @@ _CLOSING = np.array([-1.0, 1.0])
 
 
 class Servo:
-    """torque = stiffness * (reference - q) + damping * (reference velocity - dq), and gravity."""
+    """Critically damped joint impedance, with gravity and the reference's inertia fed forward."""
 
     def __init__(self, scene: Scene, arm: Arm, period: float) -> None:
         self._scene, self._period = scene, period
@@ -23,7 +23,7 @@ class Servo:
         self._targets = model.actuator_actadr[self.actuators]
         self._stiffness = arm.stiffness
         self._damping = 2 * np.sqrt(arm.stiffness * model.dof_M0[scene.dofs])
-        self._reference = np.zeros(len(ARM_JOINTS))
+        self._acceleration, self._inertial = np.zeros((2, model.nv))
 
     def reset(self) -> None:
         model, data = self._scene.model, self._scene.data
@@ -40,17 +40,21 @@ class Servo:
         model.opt.disableactuator = 1 << 1
         data.act[model.actuator_actadr[self._fingers]] = model.actuator_ctrlrange[theirs].mean(1)
         self._reference = data.qpos[self._scene.qpos]
+        self._velocity = np.zeros(len(ARM_JOINTS))
 
     def step(self, command: JointCommand) -> None:
         """Advances the scene by one tick, with the reference moving evenly to `command`."""
         model, data = self._scene.model, self._scene.data
-        # A target that leads by damping / stiffness seconds is the velocity feedforward.
-        lead = command.velocity * self._damping / self._stiffness
+        self._acceleration[self._scene.dofs] = (command.velocity - self._velocity) / self._period
+        mujoco.mj_mulM(model, data, self._inertial, self._acceleration)
+        # Feedforward enters as a lead of the target, so that the torque limit bounds it too.
+        feedforward = command.velocity * self._damping + self._inertial[self._scene.dofs]
+        lead = feedforward / self._stiffness
         data.act[self._targets] = self._reference + lead
         data.ctrl[self.actuators] = (command.position - self._reference) / self._period
         data.ctrl[self._fingers] = _CLOSING * (FINGER_SPEED * np.sign(command.gripper))
         mujoco.mj_step(model, data, round(self._period / model.opt.timestep))
-        self._reference = command.position
+        self._reference, self._velocity = command.position, command.velocity
 
     def _set_gains(self, actuators: np.ndarray, stiffness: Array, damping: Array) -> None:
         model = self._scene.model

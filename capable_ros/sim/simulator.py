@@ -40,6 +40,7 @@ class Simulator:
         self._space = config.get(ActionSpace)
         self._servo = Servo(scene, self.arm, self._space.period)
         self._idle = LiberoResponse(self.arm, self._space.period)
+        self._home_position = self._idle.position
         self._physics = PhysicalFaults(scene, self._servo.actuators)
         self._start = Start(scene.task)
         self.faults: tuple[Fault, ...] = ()  # this episode's, with their onsets drawn
@@ -56,9 +57,12 @@ class Simulator:
         self._servo.reset()
         self._physics.reset()
         self._idle.reset(self.state().q, facing_home=True)
-        for _ in range(IDLE_STEPS):
+        # On its first step LIBERO's controller still aims at the pose that it was made in.
+        deltas = np.zeros((IDLE_STEPS, 6))
+        deltas[0, :3] = self._home_position - self._idle.position
+        for delta in deltas:
             before = self._idle.posture
-            self._idle.step(np.zeros(6))
+            self._idle.step(delta)
             after = self._idle.posture
             self._advance(JointCommand(after, (after - before) / period, start.gripper))
         self._start, self.faults, self.tick = start, draw_onsets(faults, start), 0

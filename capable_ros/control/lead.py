@@ -1,0 +1,71 @@
+"""How far each joint's reference may lead the measured arm, and the probe of an impaired joint."""
+
+import math
+
+import numpy as np
+
+from capable_ros.control.settings import ControllerSettings
+from capable_ros.robot.arm import Arm
+from capable_ros.robot.joints import DOF
+from capable_ros.robot.types import Array
+
+_WRIST_SHARE = 0.3  # of the yield torque, since the wrist is weaker and its levers are shorter
+_PROBE_RANGE = (0.002, 0.03)  # rad: above sensor noise, and small enough to disturb nothing
+_MEMORY = 0.5  # s for which motion that was given up can still be won back
+_PROBE_BELOW = 0.5  # capability
+
+
+class Lead:
+    """Per-joint anti-windup.
+
+    A reference that runs free winds up in contact, and one reset every tick turns servo lag into
+    drift. So it gives way only past a lead that lag and a set torque explain.
+    """
+
+    def __init__(self, arm: Arm, settings: ControllerSettings, period: float) -> None:
+        self._settings, self._period = settings, period
+        share = np.maximum(arm.torque / arm.torque.max(), _WRIST_SHARE)
+        self._allowed = settings.yield_torque * share / arm.stiffness
+        self._amplitude = np.clip(settings.probe_torque * arm.torque / arm.stiffness, *_PROBE_RANGE)
+        self._amplitude *= settings.probe_torque > 0
+        self._forget = math.exp(-period / _MEMORY)
+        self._fade = math.exp(-period / max(settings.servo_lag, 1e-9))
+        self.reset()
+
+    def reset(self) -> None:
+        self._given_up = np.zeros(DOF)
+        self._probe = np.zeros(DOF)
+        self._speed = np.zeros(DOF)
+        self._time = 0.0
+
+    def step(self, lead: Array, velocity: Array, capability: Array) -> tuple[Array, Array, Array]:
+        """From the reference's present `lead` and last `velocity`, three (7,) arrays in rad:
+
+        the lead to keep, probe included; the part of it that the joint will make good; and the
+        motion that the task loses, which is negative where a fault's loss is won back.
+        """
+        lead = lead - self._probe
+        able = np.where(lead > 0, capability[:, 1], capability[:, 0])
+        self._speed = np.maximum(np.abs(velocity), self._speed * self._fade)
+        allowed = self._allowed + self._speed * self._settings.servo_lag
+        excess = lead - np.minimum(np.maximum(lead, -allowed), allowed)
+        # An impaired joint gives way at once, so that nothing leans on it.
+        rate = 1.0 - able * (1.0 - self._settings.yield_rate)
+        kept = lead - rate * excess
+        kept = np.where(
+            able < _PROBE_BELOW,
+            np.minimum(np.maximum(kept, -self._amplitude), self._amplitude),
+            kept,
+        )
+
+        # What a healthy joint gives up was blocked by the world. Until a fault is recognised it
+        # looks the same, so that loss is remembered, and handed to the other joints afterwards.
+        lost = able * (lead - kept)
+        owed = self._given_up * self._forget + lost
+        won_back = owed * (np.where(owed > 0, capability[:, 1], capability[:, 0]) < _PROBE_BELOW)
+        self._given_up = owed - won_back
+
+        self._time += self._period
+        wave = math.sin(2 * math.pi * self._time / self._settings.probe_period)
+        self._probe = self._amplitude * (wave * (capability[:, int(wave > 0)] < _PROBE_BELOW))
+        return kept + self._probe, able * kept, lost - won_back

@@ -1,0 +1,11 @@
+tilt_weight: 0.01
+yaw_weight: 0.001
+angle_cap: 0.2
+step_weight: 5.0e-5
+impaired_weight: 0.1
+posture_weight: 1.0e-5
+error_damping: 0.5
+speed: 0.9
+joint_margin: 0.03
+box_margin: 0.01
+clearance: 0.08
