@@ -10,6 +10,7 @@ NAME = "capable_ros"
 REQUIRES = [
     "daqp>=0.6",
     "jinja2>=3.0",
+    "json-numpy>=2.1",
     "matplotlib>=3.8",
     "mcap>=1.1",
     "msgpack>=1.0",
@@ -25,7 +26,7 @@ REQUIRES = [
     "safetensors>=0.4",
     "scipy>=1.11",
     "tyro>=0.9",
-    "websockets>=13",
+    "websockets>=15",
 ]
 
 EXTRAS = {
@@ -54,6 +55,7 @@ EXTRAS = {
         "mypy>=1.11",
         "pytest>=8",
         "ruff>=0.6",
+        "vla-eval>=0.8",
     ],
 }
 
