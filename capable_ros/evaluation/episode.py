@@ -1,6 +1,6 @@
 """The graph's stages in a plain loop."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from capable_ros.control.history import History
@@ -11,6 +11,7 @@ from capable_ros.policies.chunking import ChunkedPolicy
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.faults import Fault
 from capable_ros.robot.types import Action, Estimate, JointCommand, Snapshot
+from capable_ros.sim.osc import OscSimulator
 from capable_ros.sim.simulator import Simulator
 from capable_ros.sim.state import Start
 
@@ -30,12 +31,20 @@ class Episode:
     final: Snapshot
     faults: tuple[Fault, ...]  # with their onsets drawn
     lock_drift: float  # rad
+    collided: bool  # a link of the arm touched the scene
 
 
 class Loop:
-    """Runs one method on one simulator. Episodes are independent: each resets every stage."""
+    """Runs one method on one simulator. Episodes are independent: each resets every stage.
 
-    def __init__(self, simulator: Simulator, method: Method) -> None:
+    `run` plays a whole episode. Training drives it by hand, with its own residual:
+    `reset`, then `propose` and `apply` in turn until `done`.
+    """
+
+    snapshot: Snapshot  # the arm at the start of the coming tick
+    success: bool
+
+    def __init__(self, simulator: Simulator | OscSimulator, method: Method) -> None:
         self.simulator = simulator
         arm = simulator.arm
         self._period = method.config.get(ActionSpace).period
@@ -44,31 +53,64 @@ class Loop:
         self.residual = method.residual(arm)
         self.controller = method.controller(arm)
 
-    def run(self, policy: Policy, start: Start, faults: Iterable[Fault] = ()) -> Episode:
-        """Runs until success, the task's step limit, or the end of the policy."""
-        simulator, chunks = self.simulator, ChunkedPolicy(policy)
-        state = simulator.reset(start, faults)
-        injector = LockInjector(self._period)
-        self._history.reset(episode=start.index, length=start.task.max_steps)
-        for stage in (chunks, self.estimator, self.residual, self.controller):
-            stage.reset()
-        snapshot = self._history.step(state)
+    def run(
+        self,
+        policy: Policy,
+        start: Start,
+        faults: Iterable[Fault] = (),
+        watch: Callable[[], None] = lambda: None,
+    ) -> Episode:
+        """Runs until success, the task's step limit, or the end of the policy.
+
+        `watch` is called after every tick.
+        """
+        self.reset(policy, start, faults)
         ticks: list[Tick] = []
-        success = False
-        while not success and snapshot.tick < start.task.max_steps:
-            action = chunks.step(lambda: self._observe(policy, snapshot))  # noqa: B023
-            if action is None:
-                break
-            estimate = self.estimator.step(snapshot, action)
+        while not self.done and (proposal := self.propose()):
+            snapshot, (action, estimate) = self.snapshot, proposal
             action = self.residual.step(snapshot, action, estimate)
+            ticks.append(Tick(snapshot, action, estimate, self.apply(action, estimate)))
+            watch()
+        sim = self.simulator
+        return Episode(self.success, ticks, self.snapshot, sim.faults, sim.lock_drift, sim.collided)
+
+    def reset(self, policy: Policy, start: Start, faults: Iterable[Fault] = ()) -> None:
+        self._chunks, self._injector = ChunkedPolicy(policy), LockInjector(self._period)
+        self._length = start.task.max_steps
+        state = self.simulator.reset(start, faults)
+        self._history.reset(episode=start.index, length=self._length)
+        for stage in (self._chunks, self.estimator, self.residual, self.controller):
+            stage.reset()
+        self.snapshot, self.success = self._history.step(state), False
+
+    @property
+    def done(self) -> bool:
+        return self.success or self.snapshot.tick >= self._length
+
+    def propose(self) -> tuple[Action, Estimate] | None:
+        """The policy's action and the estimate, or None once the policy has ended.
+
+        Call it once a tick. It also works past the step limit, for a value to bootstrap from.
+        """
+        action = self._chunks.step(lambda: self._observe(self._chunks.policy, self.snapshot))
+        return None if action is None else (action, self.estimator.step(self.snapshot, action))
+
+    def apply(self, action: Action, estimate: Estimate) -> JointCommand:
+        """Executes `action` for one tick, and returns the command from before the injector."""
+        simulator, snapshot = self.simulator, self.snapshot
+        if isinstance(simulator, OscSimulator):
+            state = simulator.step(action.executed)
+            # LIBERO's controller has no joint reference: the motion itself stands in for one.
+            velocity = (state.q - snapshot.q) / self._period
+            command = JointCommand(state.q, velocity, float(action.executed[6]))
+        else:
             command = self.controller.step(snapshot, action, estimate)
             for fault in simulator.faults:
                 if fault.family == "softlock" and fault.onset == snapshot.tick:
-                    injector.set_locked(fault.joint, True)
-            state = simulator.step(injector.step(command))
-            ticks.append(Tick(snapshot, action, estimate, command))
-            snapshot, success = self._history.step(state, action, command), simulator.success
-        return Episode(success, ticks, snapshot, simulator.faults, simulator.lock_drift)
+                    self._injector.set_locked(fault.joint, True)
+            state = simulator.step(self._injector.step(command))
+        self.snapshot, self.success = self._history.step(state, action, command), simulator.success
+        return command
 
     def _observe(self, policy: Policy, snapshot: Snapshot) -> Observation:
         scene = self.simulator.scene
