@@ -12,7 +12,7 @@ REQUIRES = [
     "jinja2>=3.0",
     "json-numpy>=2.1",
     "matplotlib>=3.8",
-    "mcap>=1.1",
+    "mcap>=1.7",
     "msgpack>=1.0",
     "numpy>=1.26",
     "onnxruntime>=1.18",
@@ -20,13 +20,14 @@ REQUIRES = [
     "pin>=3.0",
     "pydantic>=2.7",
     "rich>=13",
-    "rosbags>=0.10",
+    "rosbags>=0.11.9",
     "ruamel.yaml>=0.18",
     "ruckig>=0.14",
     "safetensors>=0.4",
     "scipy>=1.11",
     "tyro>=0.9",
     "websockets>=15",
+    "zstandard>=0.22",
 ]
 
 EXTRAS = {
@@ -53,7 +54,7 @@ EXTRAS = {
         "hypothesis>=6.100",
         "import-linter>=2.1",
         "mypy>=1.11",
-        "pytest>=8",
+        "pytest>=8.4",
         "ruff>=0.6",
         "vla-eval>=0.8",
     ],
