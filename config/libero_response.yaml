@@ -19,6 +19,7 @@ inertia:  # xx, yy, zz and xy, about the centre
   - [0.219, 0.219, 0.2, 0.01995]
 armature: [5, 2.5, 1.666667, 1.25, 1, 0.833333, 0.714286]
 damping: [0.1, 0.1, 0.1, 0.1, 0.1, 0.01, 0.01]
+friction: [0.1, 0.1, 0.1, 0.1, 0.1, 0.1, 0.1]
 torque: [80, 80, 80, 80, 80, 12, 12]
 tool_gain: 150  # 1/s², critically damped
 posture_gain: 10

@@ -42,7 +42,7 @@ class Allocation:
     def step(
         self, q: Array, jacobian: Array, error: Array, posture: Array, capability: Array
     ) -> Array:
-        """`jacobian` (6, 7) and `error` (6,) are in the tool's frame, so that yaw is their last row."""
+        """`jacobian` (6, 7) and `error` (6,) are in the tool's frame: yaw is their last row."""
         settings = self._settings
         weighted = jacobian.T * self._weights
         gradient = -weighted.dot(error) - settings.posture_weight * (posture - q)
@@ -53,17 +53,21 @@ class Allocation:
         hessian.flat[:: DOF + 1] += (
             settings.step_weight + settings.posture_weight + damping
         ) + settings.impaired_weight * lost * lost
-        rows, lower, upper = self.constraints(q, capability)
+        rows, lower, upper = self._constraints(q, capability)
         step, _, solved, _ = daqp.solve(hessian, gradient, rows, upper, lower)
         # Standing still is always feasible, so only a numerical failure ends here.
         return step if solved == 1 else np.zeros(DOF)
 
-    def constraints(self, q: Array, capability: Array) -> tuple[Array, Array, Array]:
-        """Rows for the walls that are near; lower and upper bounds on the joints, then on those rows."""
+    def joint_bounds(self, q: Array, capability: Array) -> tuple[Array, Array]:
         down, up = self._arm.velocity_bounds(q)
         scale = self._settings.speed * self._period * capability
         lower = np.maximum(down * scale[:, 0], _APPROACH * (self._lower - q))
         upper = np.minimum(up * scale[:, 1], _APPROACH * (self._upper - q))
+        return lower, upper
+
+    def _constraints(self, q: Array, capability: Array) -> tuple[Array, Array, Array]:
+        """Rows for the walls that are near, and the bounds on the joints and then on those rows."""
+        lower, upper = self.joint_bounds(q, capability)
         rows = _NO_ROWS
         points = self._kinematics.points(q)
         below, above = self._box_lower - points, self._box_upper - points

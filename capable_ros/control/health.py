@@ -56,4 +56,4 @@ class HealthMonitor:
             return (
                 f"{name} is blocked in its {blocked} direction: check for an obstruction or a cable"
             )
-        return f"{name} makes {min(down, up):.0%} of each commanded step: check for friction or a weak drive"
+        return f"{name} makes {min(down, up):.0%} of each step: check for friction or a weak drive"

@@ -45,7 +45,7 @@ class LiberoResponse:
         self.reset(arm.home)
 
     def reset(self, q: Array, facing_home: bool = False) -> None:
-        """Starts at rest. Until the first rotation LIBERO turns the tool to its home orientation."""
+        """Starts at rest. Until its first rotation LIBERO turns the tool to face as at home."""
         self._goal_rotation = self._kinematics.tool_state(self._arm.home if facing_home else q)[1]
         self._dq = np.zeros(DOF)
         self._move(q)
@@ -91,17 +91,20 @@ class LiberoResponse:
         law[:, DOF:-1] = -2 * kp**0.5 * tool_joint - 2 * kn**0.5 * null
         law[:, -1] = kp * (tool @ error) + kn * (null @ (self._arm.home - self.posture))
 
-        # Semi-implicit Euler, as MuJoCo's: next = advance @ [step, dq, 1, torque - bias]
+        # Semi-implicit Euler, as MuJoCo's: next = advance @ [step, dq, 1, torque - bias, sign(dq)]
         h = self._period / self._substeps
-        advance = np.zeros((2 * DOF, 3 * DOF + 1))
+        advance = np.zeros((2 * DOF, 4 * DOF + 1))
         advance[DOF:, DOF : 2 * DOF] = _EYE - h * inverse_mass * figures["damping"]
-        advance[DOF:, -DOF:] = h * inverse_mass
+        advance[DOF:, -2 * DOF : -DOF] = h * inverse_mass
+        advance[DOF:, -DOF:] = -h * inverse_mass * figures["friction"]
         advance[:DOF] = h * advance[DOF:]
         advance[:DOF, :DOF] = _EYE
-        vector = np.concatenate([np.zeros(DOF), self._dq, [1.0], np.zeros(DOF)])
-        state, known, torque = vector[: 2 * DOF], vector[:-DOF], vector[-DOF:]
+        vector = np.concatenate([np.zeros(DOF), self._dq, [1.0], np.zeros(2 * DOF)])
+        known, torque, direction = vector[: -2 * DOF], vector[-2 * DOF : -DOF], vector[-DOF:]
+        state, velocity = vector[: 2 * DOF], vector[DOF : 2 * DOF]
         lowest, highest = -figures["torque"] - bias, figures["torque"] - bias
         for _ in range(self._substeps):
             np.minimum(np.maximum(law.dot(known), lowest), highest, out=torque)
+            np.sign(velocity, out=direction)
             state[:] = advance.dot(vector)
         return state[:DOF], state[DOF:]

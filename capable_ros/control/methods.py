@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from capable_ros.control.allocation import Allocation
+from capable_ros.control.classical import Availability, Pseudoinverse
 from capable_ros.control.controller import Controller
 from capable_ros.control.estimators import AssumeHealthy, Estimator, FaultSource, Oracle
 from capable_ros.control.residual import NoResidual, Residual
@@ -31,11 +33,15 @@ class Method:
                 raise UserError(
                     "method 'oracle' is told the true fault, so it needs the simulator."
                 )
-            return Oracle(faults)
+            return Oracle(arm, faults)
+        if self.name == "classical":
+            return Availability(arm, self.config)
         return AssumeHealthy()
 
     def residual(self, arm: Arm) -> Residual:
         return NoResidual()
 
     def controller(self, arm: Arm) -> Controller:
-        return Controller(arm, self.config)
+        return Controller(
+            arm, self.config, Pseudoinverse if self.name == "classical" else Allocation
+        )

@@ -37,9 +37,10 @@ def arm_columns(names: Sequence[str], prefix: str | None = None) -> list[int] | 
     arms: dict[str, dict[int, int]] = {}
     for column, name in enumerate(names):
         match = _ARM.fullmatch(name)
-        if match and not _FINGER.fullmatch(name) and prefix in (None, match[1]):
-            if arms.setdefault(match[1], {}).setdefault(int(match[2]), column) != column:
-                raise UserError(f"joint {name!r} is listed twice.")
+        if not match or _FINGER.fullmatch(name) or prefix not in (None, match[1]):
+            continue
+        if arms.setdefault(match[1], {}).setdefault(int(match[2]), column) != column:
+            raise UserError(f"joint {name!r} is listed twice.")
     if not arms:
         return None
     whole = {key: arm for key, arm in arms.items() if sorted(arm) == list(range(1, DOF + 1))}

@@ -35,7 +35,7 @@ S = TypeVar("S", bound=Settings)
 
 @dataclass(frozen=True)
 class Config:
-    """What a user changed, by section. It is plain data, so it can be stored or sent to a worker."""
+    """What a user changed, by section. Plain data, so it can be stored or sent to a worker."""
 
     changes: Mapping[str, Mapping[str, Any]]
 

@@ -14,7 +14,7 @@ Corner = tuple[float, float, float]
 
 
 class Workspace(Settings):
-    """The box that elbow, wrist and tool stay in. Allocation steers by it; the driver enforces it."""
+    """The box that elbow, wrist and tool stay in. Allocation steers by it; drivers enforce it."""
 
     section: ClassVar[str] = "workspace"
 

@@ -1,0 +1,87 @@
+"""The baseline that learns nothing: least-squares availability and a weighted pseudoinverse."""
+
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from capable_ros.control.allocation import Allocation
+from capable_ros.control.settings import ControllerSettings
+from capable_ros.robot.action_space import ActionSpace
+from capable_ros.robot.arm import Arm
+from capable_ros.robot.joints import DOF
+from capable_ros.robot.settings import Config, Settings
+from capable_ros.robot.types import Action, Array, Estimate, Snapshot
+
+
+class ClassicalSettings(Settings):
+    section: ClassVar[str] = "classical"
+
+    tolerance: float = Field(ge=0, le=87, description="Servo torque that counts as tracking, Nm.")
+    noise: float = Field(gt=0, le=0.1, description="Step that is too small to judge by, rad.")
+    adaptation: float = Field(gt=0, le=1, description="Weight of one tick in the estimate.")
+    damping: float = Field(gt=0, le=1, description="Of the pseudoinverse, m² per rad².")
+
+
+class Availability:
+    """Normalised least mean squares of each joint's realised step on the step asked of it.
+
+    It only adapts while a joint is asked to move, so it remembers a lock.
+    """
+
+    def __init__(self, arm: Arm, config: Config) -> None:
+        self._settings = config.get(ClassicalSettings)
+        self._tolerance = self._settings.tolerance / arm.stiffness
+        self._lag = config.get(ControllerSettings).servo_lag / config.get(ActionSpace).period
+        self.reset()
+
+    def reset(self) -> None:
+        self._gain, self._speed = np.ones(DOF), np.zeros(DOF)
+
+    def step(self, snapshot: Snapshot, action: Action) -> Estimate:
+        last, settings = snapshot.last, self._settings
+        if last.trusted:
+            self._speed = np.maximum(
+                np.abs(last.commanded), self._speed * self._lag / (1 + self._lag)
+            )
+            missed = np.maximum(
+                np.abs(last.servo_error) - self._tolerance - self._lag * self._speed, 0.0
+            )
+            # Contact holds several joints back at once, and a fault one: only the worst is blamed.
+            missed = np.maximum(missed - np.partition(missed, -3)[-3] * 2, 0.0)
+            moved = np.abs(last.realised)
+            asked = moved + missed
+            self._gain += (
+                settings.adaptation
+                * asked
+                * (moved - self._gain * asked)
+                / (asked**2 + settings.noise**2)
+            )
+        return Estimate(np.repeat(self._gain[:, None], 2, axis=1))
+
+    def predict(self, commanded: Array) -> Array:
+        return self._gain * commanded
+
+
+class Pseudoinverse(Allocation):
+    """d = A Jᵀ (J A Jᵀ + λ W⁻¹)⁻¹ error, for availability A, with the posture in the null space."""
+
+    def __init__(self, arm: Arm, config: Config, period: float) -> None:
+        super().__init__(arm, config, period)
+        self._damping = config.get(ClassicalSettings).damping
+
+    def step(
+        self, q: Array, jacobian: Array, error: Array, posture: Array, capability: Array
+    ) -> Array:
+        settings, available = self._settings, capability.min(axis=1) ** 4
+        damping = self._damping + settings.error_damping * self._weights.dot(error * error)
+        weighted = jacobian * available
+        drift = (
+            available
+            * (posture - q)
+            * (settings.posture_weight / (settings.posture_weight + damping))
+        )
+        gram = weighted.dot(jacobian.T) + np.diag(damping / self._weights)
+        step = drift + weighted.T.dot(np.linalg.solve(gram, error - jacobian.dot(drift)))
+        lower, upper = self.joint_bounds(q, np.ones_like(capability))
+        return np.minimum(np.maximum(step, np.minimum(lower, 0.0)), np.maximum(upper, 0.0))
