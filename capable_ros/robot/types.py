@@ -39,6 +39,7 @@ class Action:
     proposed: Array  # (7,) the frozen policy's
     executed: Array  # (7,) after the residual; equal to `proposed` before that stage
     phase: float = 0.0  # position in the chunk, in [0, 1)
+    waiting: bool = False  # the policy had no action ready, and this one holds the arm
 
     @staticmethod
     def idle() -> Action:
