@@ -7,9 +7,13 @@ from capable_ros.control.allocation import Allocation
 from capable_ros.control.classical import Availability, Pseudoinverse
 from capable_ros.control.controller import Controller
 from capable_ros.control.estimators import AssumeHealthy, Estimator, FaultSource, Oracle
-from capable_ros.control.residual import NoResidual, Residual
+from capable_ros.control.residual import NoResidual, Residual, load_residual
+from capable_ros.control.window_estimator import ENCODER_INPUTS, WindowEstimator
+from capable_ros.networks.checkpoint import ENCODER, Checkpoint
+from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.errors import UserError, unknown
+from capable_ros.robot.resources import resource
 from capable_ros.robot.settings import Config
 
 METHODS = ("none", "classical", "global_history", "paper", "capable", "oracle")
@@ -27,6 +31,16 @@ class Method:
         if self.name not in METHODS:
             raise unknown("method", self.name, METHODS)
 
+    def weights(self) -> Checkpoint:
+        """A learned method's checkpoint: the given one, or else the shipped one."""
+        folder = self.checkpoint or resource("models", self.name)
+        if not self.checkpoint and not folder.is_dir():
+            raise UserError(
+                f"method {self.name!r} has no shipped weights in {folder}. "
+                "Give it a checkpoint; `capable train` makes one."
+            )
+        return Checkpoint.open(folder, self.name)
+
     def estimator(self, arm: Arm, faults: FaultSource | None = None) -> Estimator:
         if self.name == "oracle":
             if faults is None:
@@ -36,9 +50,13 @@ class Method:
             return Oracle(arm, faults)
         if self.name == "classical":
             return Availability(arm, self.config)
+        if self.name in ("paper", "global_history"):
+            return WindowEstimator(self.weights().graph(ENCODER, ENCODER_INPUTS))
         return AssumeHealthy()
 
     def residual(self, arm: Arm) -> Residual:
+        if self.name in ("paper", "global_history") or (self.checkpoint and self.name in LEARNED):
+            return load_residual(self.weights(), self.config.get(ActionSpace))
         return NoResidual()
 
     def controller(self, arm: Arm) -> Controller:

@@ -99,8 +99,13 @@ class Checkpoint:
             raise UserError(f"checkpoint {self.folder} holds no {name}.")
         return self.parts[name]
 
-    def graph(self, name: str) -> Graph:
-        return Graph(self.part(name).graph, f"the {name} of checkpoint {self.folder}")
+    def graph(self, name: str, inputs: Mapping[str, list[int]] | None = None) -> Graph:
+        """The part's network. With `inputs`, one that takes other names or shapes is refused."""
+        origin = f"the {name} of checkpoint {self.folder}"
+        graph = Graph(self.part(name).graph, origin)
+        if inputs is not None and list(graph.shapes.items()) != list(inputs.items()):
+            raise UserError(f"{origin} takes {graph.shapes}, where {inputs} is needed.")
+        return graph
 
     def save(self) -> None:
         """Replaces the checkpoint in `folder`, and leaves any other file there alone."""

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
+import onnx
 import safetensors.torch
 import torch
 from torch import Tensor, nn
@@ -28,8 +29,7 @@ def export(
 
     `description` gives the Part's other fields. The graph is checked on `inputs`.
     """
-    module = copy.deepcopy(module).cpu().eval()
-    weights = {name: value.clone().contiguous() for name, value in module.state_dict().items()}
+    weights = {name: w.cpu().clone().contiguous() for name, w in module.state_dict().items()}
     if not all(value.isfinite().all() for value in weights.values()):
         raise UserError("the network holds NaN or infinity, so it is not saved.")
     graph = export_graph(module, inputs, outputs)
@@ -37,6 +37,7 @@ def export(
 
 
 def export_graph(module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str]) -> bytes:
+    module = copy.deepcopy(module).cpu().eval()
     examples, file = tuple(inputs.values()), io.BytesIO()
     # The tracing exporter takes a fraction of the newer one's time and stores no source paths.
     # With gradients on, attention stays off its fused path, which has no ONNX form.
@@ -52,14 +53,19 @@ def export_graph(module: nn.Module, inputs: Mapping[str, Tensor], outputs: Seque
             dynamo=False,
         )
         expected = module(*examples)
-    graph = Graph(file.getvalue())
-    if unused := [name for name in inputs if name not in graph.shapes]:
-        raise UserError(f"the network does not use its input {unused[0]!r}.")
+    # The exporter drops an input that the network ignores, which its callers would still pass.
+    model = onnx.load_from_string(file.getvalue())
+    del model.graph.input[:]
+    for name, example in inputs.items():
+        kind = onnx.TensorProto.FLOAT
+        model.graph.input.append(onnx.helper.make_tensor_value_info(name, kind, example.shape))
+    content = model.SerializeToString()
+    graph = Graph(content)
     expected = [expected] if isinstance(expected, Tensor) else expected
     for name, ours, theirs in zip(outputs, expected, graph(*examples), strict=True):
         if not np.allclose(theirs, ours.detach().numpy(), rtol=TOLERANCE, atol=TOLERANCE):
             raise UserError(f"the exported graph's {name!r} differs from the network's.")
-    return file.getvalue()
+    return content
 
 
 def load_weights(module: M, part: Part) -> M:

@@ -1,6 +1,7 @@
 """Runs an exported network in ONNX Runtime."""
 
 import os
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from capable_ros.robot.errors import UserError
 
 Floats = NDArray[np.float32]
+Network = Callable[..., list[Floats]]  # a Graph, or in training the live module
 
 
 class Graph:

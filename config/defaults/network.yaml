@@ -1,0 +1,7 @@
+encoder: null
+width: 256
+conditioning: film
+history: true
+shared: true
+attention: true
+jacobian_query: true
