@@ -8,6 +8,7 @@ NAME = "capable_ros"
 
 # What the robot's computer needs. rclpy and the messages come from ROS: see package.xml.
 REQUIRES = [
+    "apsw>=3.45",
     "daqp>=0.6",
     "jinja2>=3.0",
     "json-numpy>=2.1",

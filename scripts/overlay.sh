@@ -1,23 +1,25 @@
 # Makes the venv an ament prefix, as a colcon workspace's install folder is. Sourced by setup.sh.
 
 write_overlay() {
-    link_nodes
+    register_package
     write_local_setup
     # The ROS wheels put the venv's libraries on the search path themselves; a sourced ROS does not.
     if [[ ${ROS_DISTRO:-} ]]; then
-        printf '#!/bin/bash\n. %q\nexec %q -m capable_ros "$@"\n' \
-            "$venv/local_setup.sh" "$venv/bin/python" >"$venv/bin/capable"
+        printf '#!/bin/bash\n. %q\nexec %q "$@"\n' \
+            "$venv/local_setup.sh" "$venv/lib/capable_ros/capable" >"$venv/bin/capable"
     fi
 }
 
-# launch_ros and `ros2 run` look for a package's executables in lib/<package>.
-link_nodes() {
-    local node
-    rm -rf "$venv/lib/capable_ros"
-    mkdir "$venv/lib/capable_ros"
+# An editable install leaves out the data files, and puts no executables where launch_ros looks.
+register_package() {
+    local share=$venv/share/capable_ros lib=$venv/lib/capable_ros node
+    local index=$venv/share/ament_index/resource_index/packages
+    rm -rf "$share" "$lib"
+    mkdir -p "$share" "$lib" "$index"
+    cp resource/capable_ros "$index"
+    ln -s "$PWD"/{config,launch,models,package.xml} "$share"
     for node in capable capable_ros/nodes/*_node.py; do
-        node=$(basename "$node" .py)
-        ln -s "../../bin/$node" "$venv/lib/capable_ros/$node"
+        cp "$venv/bin/$(basename "$node" .py)" "$lib"
     done
 }
 

@@ -14,7 +14,8 @@ readonly venv=$PWD/.venv lock=requirements/lock.txt stamps=$PWD/.venv/stamps
 export UV_CACHE_DIR=${UV_CACHE_DIR:-$venv/cache} UV_SYSTEM_CERTS=true UV_PYTHON_DOWNLOADS=never
 export UV_PYTHON=$venv/bin/python PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 
-uv() { "$venv/bin/uv" "$@"; }
+# uv leaves lock files in the temporary folder.
+uv() { mkdir -p "$venv/tmp" && TMPDIR=$venv/tmp "$venv/bin/uv" "$@"; }
 pip() { "$venv/bin/python" -m pip "$@"; }
 
 # once NAME INPUTS COMMAND...: runs the command unless it last succeeded with the same inputs.
@@ -89,7 +90,7 @@ set_up() {
     [[ $profile == robot ]] || once torch "$torch $TORCH_VERSION" install_torch "$torch"
     once capable_msgs "$(digest capable_msgs) $(grep -E '^(numpy|ros-)' $lock | sha256sum)" \
         bash capable_msgs/build_into_venv.sh "$venv"
-    once capable_ros "$(digest setup.py package.xml launch scripts) $(echo capable_ros/nodes/*_node.py)" \
+    once capable_ros "$(digest setup.py scripts) $(echo capable_ros/nodes/*_node.py)" \
         install_project
 }
 
