@@ -14,6 +14,8 @@ from capable_ros.robot.types import Array, Snapshot
 if TYPE_CHECKING:
     from capable_ros.sim.state import SceneState
 
+Picture = NDArray[np.uint8]  # (height, width, 3) RGB, top row first
+
 
 @dataclass(frozen=True)
 class Observation:
@@ -21,16 +23,18 @@ class Observation:
     instruction: str
     # Where the arm's base stands in the simulator's world; zero on hardware.
     base_position: Array = field(default_factory=lambda: np.zeros(3))
-    # For each name in `Policy.cameras`: (height, width, 3) RGB, top row first.
-    images: Mapping[str, NDArray[np.uint8]] = field(default_factory=dict)
+    images: Mapping[str, Picture] = field(default_factory=dict)  # for each of `Policy.cameras`
     scene: SceneState | None = None  # given in simulation to a policy with `reads_scene`
 
 
 class Policy:
     """A policy is `reset` and `infer`. It never learns about a fault other than by observing."""
 
+    name: str = "the policy"  # in messages
     cameras: tuple[str, ...] = ()
     reads_scene: bool = False
+    # Whether `infer` may outlast a tick. In real time it then runs beside the tick, a chunk ahead.
+    slow: bool = False
 
     def reset(self) -> None:
         """Forget the last episode."""
@@ -38,6 +42,9 @@ class Policy:
     def infer(self, observation: Observation) -> Array:
         """A chunk (n, 7) of actions, to be run open loop. An empty chunk ends the episode."""
         raise NotImplementedError
+
+    def interrupt(self) -> None:
+        """Called from another thread: make a running `infer` give up, if it can."""
 
     def close(self) -> None:
         """Release connections."""

@@ -1,0 +1,2 @@
+timeout: 60.0
+resume_within: 2.0
