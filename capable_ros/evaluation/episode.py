@@ -11,6 +11,7 @@ from capable_ros.policies.chunking import ChunkedPolicy
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.faults import Fault
 from capable_ros.robot.types import Action, Estimate, JointCommand, Snapshot
+from capable_ros.sim.cameras import render
 from capable_ros.sim.osc import OscSimulator
 from capable_ros.sim.simulator import Simulator
 from capable_ros.sim.state import Start
@@ -32,6 +33,7 @@ class Episode:
     faults: tuple[Fault, ...]  # with their onsets drawn
     lock_drift: float  # rad
     collided: bool  # a link of the arm touched the scene
+    clipped: int  # actions that lay outside [-1, 1]
 
 
 class Loop:
@@ -72,7 +74,8 @@ class Loop:
             ticks.append(Tick(snapshot, action, estimate, self.apply(action, estimate)))
             watch()
         sim = self.simulator
-        return Episode(self.success, ticks, self.snapshot, sim.faults, sim.lock_drift, sim.collided)
+        measured = sim.faults, sim.lock_drift, sim.collided, self._chunks.clipped
+        return Episode(self.success, ticks, self.snapshot, *measured)
 
     def reset(self, policy: Policy, start: Start, faults: Iterable[Fault] = ()) -> None:
         self._chunks, self._injector = ChunkedPolicy(policy), LockInjector(self._period)
@@ -115,4 +118,5 @@ class Loop:
     def _observe(self, policy: Policy, snapshot: Snapshot) -> Observation:
         scene = self.simulator.scene
         state = self.simulator.scene_state() if policy.reads_scene else None
-        return Observation(snapshot, scene.instruction, scene.base_position, scene=state)
+        images = render(self.simulator.scene_state(), policy.cameras) if policy.cameras else {}
+        return Observation(snapshot, scene.instruction, scene.base_position, images, state)

@@ -24,15 +24,15 @@ class EpisodeLog:
     def __init__(self, folder: Path, extra_columns: Sequence[str] = ()) -> None:
         self.path = folder / FILE_NAME
         columns, self.rows = read_episodes(self.path) if self.path.exists() else ([], [])
-        self._columns = list(dict.fromkeys([*columns, *REQUIRED, *extra_columns]))
+        self.columns = list(dict.fromkeys([*columns, *REQUIRED, *extra_columns]))
         self._rewrite()
 
     def append(self, values: Mapping[str, object]) -> None:
         """The row is on disk when this returns. A column that it lacks stays empty."""
-        if unlisted := values.keys() - self._columns:
+        if unlisted := values.keys() - self.columns:
             raise ValueError(f"{self.path} has no column {sorted(unlisted)}")
-        line = csv_line(values.get(column) for column in self._columns)
-        row = _row(self._columns, next(csv.reader(io.StringIO(line, newline=""))))
+        line = csv_line(values.get(column) for column in self.columns)
+        row = _row(self.columns, next(csv.reader(io.StringIO(line, newline=""))))
         with self.path.open("ab") as file:
             file.write(line.encode(errors="replace"))
             file.flush()
@@ -44,8 +44,8 @@ class EpisodeLog:
         self._rewrite()
 
     def _rewrite(self) -> None:
-        cells = ([row.get(column) for column in self._columns] for row in self.rows)
-        write_csv(self.path, self._columns, cells)
+        cells = ([row.get(column) for column in self.columns] for row in self.rows)
+        write_csv(self.path, self.columns, cells)
 
 
 def read_episodes(path: Path) -> tuple[list[str], list[Row]]:

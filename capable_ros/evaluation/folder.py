@@ -2,12 +2,12 @@
 
 import fcntl
 import json
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from capable_ros.networks.atomic import write_atomically
 from capable_ros.robot.errors import UserError
 
 FORMAT = 1
@@ -26,7 +26,7 @@ def output_folder(path: Path, command: str, identity: Mapping[str, Any]) -> Iter
     with ExitStack() as stack:
         try:
             path.mkdir(parents=True, exist_ok=True)
-            ours = {_LOCK_FILE, _partial(path / RUN_FILE).name}
+            ours = {_LOCK_FILE, f".{RUN_FILE}.partial"}
             if not (path / RUN_FILE).exists() and {file.name for file in path.iterdir()} - ours:
                 raise UserError(f"{path} holds other files. Choose a new or empty --out.")
             lock = stack.enter_context((path / _LOCK_FILE).open("a"))
@@ -43,7 +43,7 @@ def output_folder(path: Path, command: str, identity: Mapping[str, Any]) -> Iter
         yield path
 
 
-def read_identity(path: Path, command: str) -> dict[str, Any]:
+def read_identity(path: Path, *commands: str) -> dict[str, Any]:
     """What the results in `path` depend on, as `output_folder` stored it."""
     try:
         run = json.loads((path / RUN_FILE).read_bytes())
@@ -54,8 +54,8 @@ def read_identity(path: Path, command: str) -> dict[str, Any]:
         raise UserError(f"{path / RUN_FILE} is damaged, or another program's.") from None
     if version != FORMAT:
         raise UserError(f"{path / RUN_FILE} has format {version}; this version reads {FORMAT}.")
-    if made_by != command:
-        raise UserError(f"{path} holds the output of `capable {made_by}`, not `capable {command}`.")
+    if made_by not in commands:
+        raise UserError(f"{path} holds the output of `{made_by}`, not of `{commands[0]}`.")
     return identity
 
 
@@ -73,17 +73,10 @@ def difference(known: Mapping[str, Any], identity: Mapping[str, Any]) -> str:
 
 def write_atomic(path: Path, content: str | bytes) -> None:
     """Whenever the process is killed, `path` holds either its old content or the new one."""
-    partial = _partial(path)
-    with partial.open("wb") as file:
-        file.write(content.encode(errors="replace") if isinstance(content, str) else content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    write_atomically(
+        path, content.encode(errors="replace") if isinstance(content, str) else content
+    )
 
 
 def write_json(path: Path, content: object) -> None:
     write_atomic(path, json.dumps(content, indent=1, allow_nan=False) + "\n")
-
-
-def _partial(path: Path) -> Path:
-    return path.with_name(f".{path.name}.partial")

@@ -1,0 +1,102 @@
+"""What `capable eval`, `screen` and `report` share: their configuration, flags and table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from capable_ros.cli.arguments import parse
+from capable_ros.evaluation.executor import available_cores
+from capable_ros.robot.errors import unknown
+from capable_ros.robot.resources import resource
+from capable_ros.robot.settings import Config
+
+if TYPE_CHECKING:
+    from capable_ros.evaluation.tables import Table
+
+T = TypeVar("T")
+_LISTS = (
+    "--method",
+    "--fault",
+    "--tasks",
+    "--checkpoint",
+    "--preset",
+    "--config",
+    "--reuse",
+    "--show",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfigFlags:
+    tasks: tuple[str, ...] = ()
+    """SUITE or SUITE:ID,ID. Default: the configured pool, or else all."""
+    preset: tuple[str, ...] = ()
+    """Shipped configs, by their names in config/presets."""
+    config: tuple[Path, ...] = ()
+    """YAML files of settings. Later ones, and then flags, take precedence."""
+
+    def load(self, flags: Mapping[str, object]) -> Config:
+        """`flags` are values for the section `eval`; those that were not given change nothing."""
+        presets = {file.stem: file for file in sorted(resource("config", "presets").glob("*.yaml"))}
+        for name in self.preset:
+            if name not in presets:
+                raise unknown("preset", name, presets)
+        config = Config.load()
+        for path in (*(presets[name] for name in self.preset), *self.config):
+            config = config.override(Config.load(path).changes)
+        given = {"tasks": self.tasks, **flags}
+        return config.override({"eval": {k: v for k, v in given.items() if v not in (None, ())}})
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunFlags(ConfigFlags):
+    out: Path
+    """The results' folder. Run the command again to resume it, or to add to it."""
+    policy: str | None = None
+    """scripted (default), cloned, recorded:FILE, openvla_oft:URL, openpi:URL, vla_eval:URL or
+    package.module:Class."""
+    episodes: int | None = None
+    """For each task. Default: 10, or all of a recording's."""
+    seed: int | None = None
+    """Of fixtures, drawn start states and random onsets. Default: 0."""
+    controller: str | None = None
+    """joint (ours, the default), or osc (LIBERO's own, through its env.step)."""
+    workers: int = available_cores()
+    """Processes on this machine."""
+    scheduler: str | None = None
+    """A Dask scheduler's address, to use its workers instead."""
+    reuse: tuple[Path, ...] = ()
+    """Other runs' folders, from which to copy the episodes of the methods that are unchanged."""
+
+    def load(self, flags: Mapping[str, object]) -> Config:
+        shared = {
+            name: getattr(self, name) for name in ("policy", "episodes", "seed", "controller")
+        }
+        return super().load({**shared, **flags})
+
+
+def parse_flags(kind: type[T], command: str, arguments: Sequence[str]) -> T:
+    """A list's flag may be repeated. Left to itself, tyro would keep only the last."""
+    lists: dict[str, list[str]] = {}
+    words = others = list[str]()
+    for word in arguments:
+        flag, equals, value = word.partition("=")
+        if flag in _LISTS:
+            words = lists.setdefault(flag, [flag])
+            words += [value] if equals else []
+        else:
+            words = others if word.startswith("-") else words
+            words.append(word)
+    return parse(kind, command, [*others, *(word for found in lists.values() for word in found)])
+
+
+def print_table(table: "Table") -> None:
+    shown = RichTable(*map(Text, table.header), title=table.title, title_justify="left", box=None)  # type: ignore[arg-type]
+    for row in table.rows:
+        shown.add_row(*map(Text, row))
+    Console(width=1000).print(shown)  # a cut figure is worse than a long line

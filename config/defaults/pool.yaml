@@ -1,0 +1,3 @@
+# No pool: all 40 tasks. `capable screen` writes one.
+policy: null
+tasks: {}

@@ -1,0 +1,2 @@
+distance: 0.015
+tilt: 0.35
