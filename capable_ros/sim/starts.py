@@ -60,4 +60,8 @@ class StartSampler:
 
     def _reset(self, sampler_copies: int) -> None:
         self._env.env.object_property_initializers = self._initializers * sampler_copies
+        # LIBERO places objects on a fixture as if it stood at the origin, as it does when rebuilt.
+        for fixture in self._env.env.fixtures_dict.values():
+            body = self._env.sim.model._model.body(fixture.root_body)
+            body.pos, body.quat = (0, 0, 0), (1, 0, 0, 0)
         self._env.reset()
