@@ -1,0 +1,76 @@
+"""Picks the skill for the first unmet goal. How far a skill has come is read from the scene."""
+
+import math
+
+from capable_ros.policies.base import Observation, Policy
+from capable_ros.policies.scripted import carrying, operating
+from capable_ros.policies.scripted.hand import Hand
+from capable_ros.policies.scripted.motion import Move, chunk, pause
+from capable_ros.policies.scripted.plan import Plan, make_plan
+from capable_ros.policies.scripted.world import World
+from capable_ros.robot.errors import UserError
+from capable_ros.robot.types import GRIPPER_OPEN, Array
+
+_CARRYING = ("in", "on")
+_MOVED = 0.008  # m: a thing that has moved farther is planned for anew
+_OPEN_ENOUGH = 0.7  # of a drawer's span, to put something in it
+
+
+class ScriptedPolicy(Policy):
+    """Stands in for a VLA. It remembers nothing but the grasp and the place that it has chosen."""
+
+    reads_scene = True
+
+    def __init__(self) -> None:
+        self._world: World | None = None
+        self._plans: dict[str, Plan | None] = {}
+
+    def reset(self) -> None:
+        self._plans.clear()
+
+    def infer(self, observation: Observation) -> Array:
+        state = observation.scene
+        if state is None:
+            raise UserError(
+                "policy 'scripted' reads the simulator's state, so it needs driver sim."
+            )
+        if self._world is None or self._world.task != state.start.task:
+            self._world = World(state.start.task)
+        self._world.update(state)
+        hand = Hand.observed(observation)
+        return chunk(hand, self._moves(self._world, hand, state.satisfied))
+
+    def _moves(self, world: World, hand: Hand, satisfied: tuple[bool, ...]) -> list[Move]:
+        # A goal may hold before the thing has been let go.
+        for goal in world.goals:
+            if goal[0] in _CARRYING and hand.holds((thing := world.thing(goal[1])).points):
+                if plan := self._plans.get(goal[1]):
+                    return carrying.place(world, hand, thing, world.region(goal[2]), plan)
+        unmet = [goal for goal, met in zip(world.goals, satisfied, strict=True) if not met]
+        if not unmet:
+            return [pause(hand.position, hand.rotation, GRIPPER_OPEN, 0)]
+        # Whatever is to be closed is filled first.
+        moves = self._skill(world, hand, min(unmet, key=lambda goal: goal[0] == "close"))
+        if moves[0].gripper == GRIPPER_OPEN:
+            moves.insert(
+                0, pause(hand.position, hand.rotation, GRIPPER_OPEN, hand.ticks_to_let_go())
+            )
+        return moves
+
+    def _skill(self, world: World, hand: Hand, goal: list[str]) -> list[Move]:
+        verb, mechanism = goal[0], world.mechanism(goal[-1])
+        if mechanism is not None:
+            if verb in ("turnon", "turnoff"):
+                return operating.turn_knob(world, hand, mechanism, on=verb == "turnon")
+            if verb == "close":
+                return operating.close_drawer(world, hand, mechanism)
+            if verb == "open" or (
+                mechanism.slides and mechanism.travel < _OPEN_ENOUGH * mechanism.span
+            ):
+                return operating.open_drawer(world, hand, mechanism)
+        thing, plan = world.thing(goal[1]), self._plans.get(goal[1])
+        if plan is None or math.dist(thing.centre, plan.seen_at) > _MOVED:
+            plan = self._plans[goal[1]] = make_plan(world, goal)
+        if plan is None:
+            return carrying.push(world, hand, thing, world.region(goal[2]))
+        return carrying.pick(world, hand, thing, plan)
