@@ -62,6 +62,7 @@ class ScheduledPolicy:
         self._request: _Request | None = None
         self._delays: deque[int] = deque(maxlen=3)  # of the last requests, ticks
         self._length = 0  # of the last chunk
+        self._singly = True  # no reply so far held more than one action
         self.reset()
 
     def reset(self) -> None:
@@ -114,19 +115,18 @@ class ScheduledPolicy:
         if self._ended:
             return
         # A policy of single actions always runs one tick behind; there is nothing to drop.
-        singly = len(chunk) == self._length == 1
-        stale = 0 if singly else min(request.executed, len(chunk))
+        self._singly = self._singly and len(chunk) == 1
+        stale = 0 if self._singly else min(request.executed, len(chunk))
         self._actions, self._length = deque(chunk[stale:]), len(chunk)
         self.report.chunks += 1
         self.report.dropped += stale
 
     def _lead(self) -> int:
         """How many actions should be left when the next chunk is asked for."""
-        if self._length <= 1:
-            return self._length
-        delay = max(self._delays)
         # Overlap uses up actions. Past a whole chunk of delay that costs more than it hides.
-        return 0 if min(self._delays) >= self._length else min(delay + 1, self._length // 2)
+        if not self._delays or min(self._delays) > self._length:
+            return 0
+        return min(max(self._delays) + 1, max(1, self._length // 2))
 
     def _ask(self, observe: Callable[[], Observation]) -> None:
         fresh, asked, report = self._fresh, self._clock(), self.report
