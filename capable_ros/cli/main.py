@@ -14,6 +14,7 @@ COMMANDS = {
     "lock": ("lock", "lock a joint in the running graph"),
     "unlock": ("unlock", "release a locked joint"),
     "eval": ("evaluate", "evaluate methods under faults on LIBERO"),
+    "bag": ("bag", "record or play a bag, or find the impaired joints in one"),
     "screen": ("screen", "find the task pool for a policy"),
     "report": ("report", "summarise an evaluation or trials, finished or not"),
     "pretrain": ("pretrain", "pre-train the capability encoder"),
