@@ -96,7 +96,9 @@ def parse_flags(kind: type[T], command: str, arguments: Sequence[str]) -> T:
 
 
 def print_table(table: "Table") -> None:
-    shown = RichTable(*map(Text, table.header), title=table.title, title_justify="left", box=None)  # type: ignore[arg-type]
+    shown = RichTable(title=table.title, title_justify="left", box=None)
+    for name in table.header:
+        shown.add_column(Text(name))
     for row in table.rows:
         shown.add_row(*map(Text, row))
     Console(width=1000).print(shown)  # a cut figure is worse than a long line

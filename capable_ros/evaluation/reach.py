@@ -1,4 +1,4 @@
-"""What an impaired arm can reach, by inverse kinematics alone: no method or controller takes part."""
+"""What an impaired arm can reach, by inverse kinematics alone: no recovery method takes part."""
 
 import math
 from collections import deque

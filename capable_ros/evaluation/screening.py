@@ -1,4 +1,4 @@
-"""The paper's screening: every task on a healthy arm, then the training locks on those that pass."""
+"""The paper's screening: every task healthy, then the training locks on those that pass."""
 
 import io
 from collections.abc import Sequence
@@ -61,7 +61,7 @@ def _pool_file(pool: Pool) -> str:
     text, yaml = io.StringIO(), YAML(typ="safe", pure=True)
     yaml.dump({Pool.section: pool.model_dump()}, text)
     return (
-        "# Made by `capable screen`: the policy's success on each task, healthy and under each lock.\n"
+        "# Made by `capable screen`: success on each task, healthy and under each lock.\n"
         "# A lock is usable if that is above 0 and below healthy. The difference is its headroom.\n"
         + text.getvalue()
     )

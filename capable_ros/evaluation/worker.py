@@ -10,7 +10,6 @@ from multiprocessing.util import Finalize
 
 import numpy as np
 
-from capable_ros.control.methods import Method
 from capable_ros.evaluation.episode import Episode, Loop
 from capable_ros.evaluation.measures import measure, path_error_mm, tool_path
 from capable_ros.evaluation.plan import Job
