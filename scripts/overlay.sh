@@ -17,7 +17,7 @@ register_package() {
     rm -rf "$share" "$lib"
     mkdir -p "$share" "$lib" "$index"
     cp resource/capable_ros "$index"
-    ln -s "$PWD"/{config,launch,models,package.xml} "$share"
+    cp -R launch package.xml "$share"
     for node in capable capable_ros/nodes/*_node.py; do
         cp "$venv/bin/$(basename "$node" .py)" "$lib"
     done

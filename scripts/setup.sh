@@ -90,7 +90,7 @@ set_up() {
     [[ $profile == robot ]] || once torch "$torch $TORCH_VERSION" install_torch "$torch"
     once capable_msgs "$(digest capable_msgs) $(grep -E '^(numpy|ros-)' $lock | sha256sum)" \
         bash capable_msgs/build_into_venv.sh "$venv"
-    once capable_ros "$(digest setup.py scripts) $(echo capable_ros/nodes/*_node.py)" \
+    once capable_ros "$(digest setup.py package.xml launch scripts) $(echo capable_ros/nodes/*_node.py)" \
         install_project
 }
 
