@@ -41,6 +41,7 @@ EXTRAS = {
     "train": [
         "onnx>=1.16",
         "onnxscript>=0.3",
+        "tensorboard>=2.16",
         "torch>=2.6",
     ],
     "franka": [
@@ -51,7 +52,9 @@ EXTRAS = {
         "dask[distributed]>=2024.8",
     ],
     # The peers that benchmarks/ compares with.
-    "bench": [],
+    "bench": [
+        "stable-baselines3>=2.4",
+    ],
     "dev": [
         "hypothesis>=6.100",
         "import-linter>=2.1",

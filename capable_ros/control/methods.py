@@ -8,8 +8,9 @@ from capable_ros.control.classical import Availability, Pseudoinverse
 from capable_ros.control.controller import Controller
 from capable_ros.control.estimators import AssumeHealthy, Estimator, FaultSource, Oracle
 from capable_ros.control.residual import NoResidual, Residual, load_residual
-from capable_ros.control.window_estimator import ENCODER_INPUTS, WindowEstimator
+from capable_ros.control.window_estimator import WindowEstimator
 from capable_ros.networks.checkpoint import ENCODER, Checkpoint
+from capable_ros.networks.features import ENCODER_INPUTS
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.errors import UserError, unknown

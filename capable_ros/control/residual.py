@@ -10,13 +10,11 @@ import numpy as np
 from capable_ros.control.health import HEALTHY_ABOVE, STUCK_BELOW
 from capable_ros.control.window import Window
 from capable_ros.networks.checkpoint import ACTOR, Checkpoint
-from capable_ros.networks.features import ARM, BOUND, OBSERVATION_SIZE
+from capable_ros.networks.features import ACTOR_INPUTS, ARM, BOUND
 from capable_ros.networks.runtime import Network
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.errors import UserError
-from capable_ros.robot.types import LATENT_SIZE, Action, Estimate, Snapshot
-
-ACTOR_INPUTS = {"observation": [OBSERVATION_SIZE], "latent": [LATENT_SIZE]}
+from capable_ros.robot.types import Action, Estimate, Snapshot
 
 
 class Residual(Protocol):

@@ -3,12 +3,9 @@
 import numpy as np
 
 from capable_ros.control.window import Window
-from capable_ros.networks.features import PRESENT_SIZE, STEP_SIZE, WINDOW
 from capable_ros.networks.runtime import Network
 from capable_ros.robot.joints import DOF
 from capable_ros.robot.types import Action, Array, Estimate, Snapshot
-
-ENCODER_INPUTS = {"past": [WINDOW, STEP_SIZE], "now": [PRESENT_SIZE]}
 
 
 class WindowEstimator:

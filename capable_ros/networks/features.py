@@ -9,7 +9,7 @@ import pinocchio as pin
 
 from capable_ros.networks.runtime import Floats
 from capable_ros.robot.joints import DOF
-from capable_ros.robot.types import Action, Snapshot, Transition
+from capable_ros.robot.types import LATENT_SIZE, Action, Snapshot, Transition
 
 WINDOW = 16  # steps that the encoder reads
 RECENT = 8  # steps in the observation
@@ -40,6 +40,10 @@ MOTION = slice(EXECUTED[0], TOOL_STEP[-1] + 1)  # what the observation keeps of 
 OBSERVED_MOTION = slice(JACOBIAN[0], JACOBIAN[0] + RECENT * (ARM + 6))
 OBSERVATION_SIZE = PRESENT_SIZE + RECENT * (ARM + 6)
 
+# What the exported graphs take.
+ENCODER_INPUTS = {"past": [WINDOW, STEP_SIZE], "now": [PRESENT_SIZE]}
+ACTOR_INPUTS = {"observation": [OBSERVATION_SIZE], "latent": [LATENT_SIZE]}
+
 _POINTING_DOWN = np.diag([1.0, -1.0, -1.0])
 
 
@@ -58,7 +62,7 @@ def outcome(transition: Transition) -> Floats:
 
 
 def observation(motion: Floats, now: Floats) -> Floats:
-    """The (169,) observation, from the (8, 12) MOTION of the last steps and a row's present part."""
+    """The (169,) observation, from the (8, 12) MOTION of the last steps and the present."""
     split = OBSERVED_MOTION.start
     parts = (now[..., :split], motion.reshape(*now.shape[:-1], -1), now[..., split:PRESENT_SIZE])
     return np.concatenate(parts, axis=-1)

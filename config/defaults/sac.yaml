@@ -1,0 +1,14 @@
+batch: 256
+updates_per_step: 0.5
+actor_every: 2
+critic_warm_up: 1000
+n_step: 3
+discount: 0.8
+target_rate: 0.01
+learning_rate: 3.0e-4
+temperature: 0.02
+target_entropy: -3.0
+train_encoder: false
+encoder_learning_rate: 1.0e-4
+prediction_weight: 1.0
+critic_share: 0.05

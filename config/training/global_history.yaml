@@ -1,0 +1,3 @@
+# The paper's baseline: the same data and budget, with one recurrent model over all joints.
+training:
+  method: global_history

@@ -1,0 +1,3 @@
+# Ablation: actor and critics do not read z.
+network:
+  conditioning: none
