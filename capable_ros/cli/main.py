@@ -17,6 +17,7 @@ COMMANDS = {
     "bag": ("bag", "record or play a bag, or find the impaired joints in one"),
     "screen": ("screen", "find the task pool for a policy"),
     "report": ("report", "summarise an evaluation or trials, finished or not"),
+    "reach": ("reach", "draw what an impaired arm can still reach"),
     "train": ("train", "train a residual policy, or a sweep of them"),
     "pretrain": ("pretrain", "pre-train the capability encoder"),
 }

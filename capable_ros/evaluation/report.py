@@ -11,7 +11,7 @@ from capable_ros.evaluation.page import embedded, write_page
 from capable_ros.evaluation.plots import episode_figure
 from capable_ros.evaluation.reachability import reachability
 from capable_ros.evaluation.settings import EvalSettings
-from capable_ros.evaluation.summary import summarise
+from capable_ros.evaluation.summary import method_order, summarise
 from capable_ros.evaluation.tables import Table, tables
 from capable_ros.evaluation.trace import Key, Trace
 from capable_ros.robot.errors import UserError
@@ -37,7 +37,7 @@ def write_report(folder: Path, config: Config, tasks: Collection[str] = ()) -> l
     write_page(
         folder / "report.html",
         Path(__file__).parent / "templates" / "report.html",
-        title=f"Evaluation of {identity.get('policy', 'a policy')}",
+        title=f"Evaluation: {folder.resolve().name}",
         summary=summary,
         identity=identity,
         tables=found,
@@ -50,7 +50,7 @@ def write_report(folder: Path, config: Config, tasks: Collection[str] = ()) -> l
 def comparisons(folder: Path, rows: Sequence[Row]) -> dict[Comparison, list[Row]]:
     """The traced episodes, with the methods that met the same start and fault side by side."""
     found = defaultdict(list)
-    for row in rows:
+    for row in sorted(rows, key=lambda row: method_order(row["method"])):
         if Key.of(row).trace_path(folder).exists():
             found[row["task"], row["episode"], row["fault"]].append(row)
     return found
@@ -80,9 +80,7 @@ def _figures(folder: Path, rows: Sequence[Row], show: Sequence[str]) -> list[tup
     figures = []
     for task, episode, fault in asked or chosen[:MAX_FIGURES]:
         compared = traced[task, episode, fault]
-        healthy = sorted(
-            traced.get((task, episode, HEALTHY), []), key=lambda r: r["method"] != "none"
-        )
+        healthy = traced.get((task, episode, HEALTHY))
         reference = Trace.load(Key.of(healthy[0]).trace_path(folder)) if healthy else None
         runs = [(label(row), row, Trace.load(Key.of(row).trace_path(folder))) for row in compared]
         figure = episode_figure(runs, reference if fault != HEALTHY else None)

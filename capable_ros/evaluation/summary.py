@@ -33,7 +33,7 @@ def summarise(
     """Works on any rows: each comparison uses the starts that both of its sides have finished."""
     cells = _Cells(rows)
     faults = sorted({row["fault"] for row in rows}, key=_fault_order)
-    methods = sorted({row["method"] for row in rows}, key=lambda m: ((*METHODS, m).index(m), m))
+    methods = sorted({row["method"] for row in rows}, key=method_order)
     pooled = {name: list(members) for name, members in groups.items() if members}
     pooled = {name: members for name, members in pooled.items() if set(members) <= set(faults)}
     columns = {fault: [fault] for fault in faults}
@@ -155,6 +155,10 @@ def _values(rows: Iterable[Row], column: str) -> list[float]:
 def _mean(rows: Iterable[Row], column: str) -> float | None:
     values = _values(rows, column)
     return fmean(values) if values else None
+
+
+def method_order(name: str) -> tuple[int, str]:
+    return (*METHODS, name).index(name), name
 
 
 def _fault_order(text: str) -> tuple[Any, ...]:
