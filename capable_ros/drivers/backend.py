@@ -1,0 +1,50 @@
+"""What a way of reaching an arm offers the driver."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from capable_ros.robot.arm import Arm
+from capable_ros.robot.types import Array
+
+
+@dataclass(frozen=True)
+class Reading:
+    time: float  # when it was taken, by `time.monotonic`
+    robot_time: float
+    q: Array
+    dq: Array  # rad per second of the wall clock's
+    fingers: Array
+    active: bool  # it takes references, or is still braking
+    reflex: str = ""  # Franka's names for why the robot stopped itself
+    problem: str = ""  # why the arm cannot be moved now
+    dropped: str = ""  # why it took no more references since `enable`
+
+
+class Backend(Protocol):
+    """Constructing one connects and reads. Nothing is written to the robot before `enable`."""
+
+    arm: Arm  # as detected
+    joint_prefix: str
+    source: str  # of the readings, in an operator's words
+    lag: float  # s that the arm trails its reference in fast motion, the graph's delay included
+
+    def read(self) -> Reading:
+        """The latest reading. Call it often: left alone for the timeout, the arm stops."""
+
+    def enable(self) -> None:
+        """Takes control, at rest where the arm is."""
+
+    def move(self, reference: Sequence[float], duration: float) -> None: ...
+
+    def grip(self, close: bool, speed: float) -> None:
+        """Opens or closes at `speed` (m/s), without waiting."""
+
+    def hold(self) -> None:
+        """Brakes, and forgets every target."""
+
+    def recover(self) -> None:
+        """Clears a reflex, or raises UserError."""
+
+    def close(self) -> None:
+        """Brings the arm to rest, and disconnects."""

@@ -1,0 +1,3 @@
+timeout: 0.15
+home: null
+home_speed: 0.8
