@@ -1,0 +1,155 @@
+"""Talks to a running graph, for commands and tests."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rcl_interfaces.srv import SetParameters
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+from rclpy.qos import QoSProfile
+
+from capable_msgs.msg import DriverStatus
+from capable_ros.nodes import topics
+from capable_ros.nodes.graph import NODES, check_namespace
+from capable_ros.nodes.session import open_context
+from capable_ros.nodes.topics import Service, Topic
+from capable_ros.robot.errors import UserError
+
+_ACTIVE = (DriverStatus.STARTING, DriverStatus.RUNNING)
+_RECORDED = 10_000  # messages that a recording queues while nothing spins
+
+
+class GraphClient:
+    """A context manager. It handles messages only inside its own calls, and in no thread."""
+
+    def __init__(
+        self,
+        namespace: str = "",
+        discovery: str | None = None,
+        domain: int | None = None,
+        timeout: float = 10.0,
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`timeout` bounds each wait, in seconds. `check` runs during waits, and may raise."""
+        check_namespace(namespace)
+        self.timeout, self._check = timeout, check
+        self._context = open_context([], discovery, domain)
+        self.node = Node(
+            f"capable_client_{os.getpid()}",
+            namespace=namespace,
+            context=self._context,
+            enable_rosout=False,
+            start_parameter_services=False,
+        )
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._clients: dict[Service, Any] = {}
+        self.status = DriverStatus()  # the driver's newest
+        self._statuses = 0
+        self.node.create_subscription(
+            DriverStatus, topics.DRIVER_STATUS.name, self._on_status, topics.SAMPLED
+        )
+
+    def __enter__(self) -> GraphClient:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._executor.shutdown()
+        self.node.destroy_node()
+        self._context.try_shutdown()
+
+    def wait(self, condition: Callable[[], object], what: str, timeout: float = 0.0) -> None:
+        limit = timeout or self.timeout
+        deadline = time.monotonic() + limit
+        while not condition():
+            self._check()
+            if time.monotonic() > deadline:
+                said = f" The driver says: {self.status.notice}" if self.status.notice else ""
+                raise UserError(f"waited {limit:g} s for {what}.{said}")
+            self._executor.spin_once(timeout_sec=0.05)
+
+    def request(self, service: Service, **fields: Any) -> Any:
+        """The service's response."""
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(service.kind, service.name)
+        client = self._clients[service]
+        name = self.node.resolve_service_name(service.name)
+        advice = "Check that the graph runs, with this namespace, ROS_DOMAIN_ID and discovery"
+        self.wait(client.service_is_ready, f"{name}. {advice}")
+        future = client.call_async(service.kind.Request(**fields))
+        self.wait(future.done, f"an answer from {name}")
+        return future.result()
+
+    def call(self, service: Service, **fields: Any) -> str:
+        """The message of a service that agrees. A refusal is a UserError."""
+        response = self.request(service, **fields)
+        if not response.success:
+            raise UserError(response.message)
+        return str(response.message)
+
+    def record(self, topic: Topic) -> list[Any]:
+        """A list that grows by each message of `topic` from now on."""
+        messages: list[Any] = []
+        qos = QoSProfile(depth=_RECORDED, durability=topic.qos.durability)
+        self.node.create_subscription(topic.kind, topic.name, messages.append, qos)
+        return messages
+
+    def lock(self, joint: str, locked: bool = True) -> str:
+        return self.call(topics.LOCK_JOINT, joint=joint, locked=locked)
+
+    def set_method(self, method: str) -> None:
+        """Chooses the method of the episodes to come."""
+        parameter = Parameter("method", value=method).to_parameter_msg()
+        for spec in NODES:
+            if "method" in spec.parameters:
+                service = Service(f"{spec.name}/set_parameters", SetParameters)
+                (result,) = self.request(service, parameters=[parameter]).results
+                if not result.successful:
+                    raise UserError(result.reason)
+
+    def reset(
+        self, task: str = "", start_state: int = -1, fault: str = "", forget: bool = True
+    ) -> str:
+        """Sets up the next episode. With `forget` the estimate is reset too; locks always stay."""
+        message = self.call(topics.RESET, task=task, start_state=start_state, fault=fault)
+        if forget:
+            self.call(topics.RESET_ESTIMATE)
+        return message
+
+    def stop(self) -> str:
+        return self.call(topics.STOP)
+
+    def wait_until_ready(self) -> None:
+        # The first status may have been waiting since before the last call.
+        first = self._statuses + 1
+        self.wait(lambda: self._statuses > first and self.status.ready, "the graph to be ready")
+
+    def start(self, wait: bool = True) -> int:
+        """Starts an episode, with `wait` once the graph is ready. Returns its number."""
+        if wait:
+            self.wait_until_ready()
+        episode = int(self.call(topics.START).split()[1])
+        self.wait(
+            lambda: self.status.episode >= episode and self.status.state != DriverStatus.STARTING,
+            "the episode to start",
+        )
+        return episode
+
+    def wait_until_ended(self) -> DriverStatus:
+        """Waits for as long as the episode's ticks keep coming."""
+        while self.status.state in _ACTIVE:
+            tick = self.status.tick
+            self.wait(
+                lambda: self.status.state not in _ACTIVE or self.status.tick != tick,  # noqa: B023
+                f"tick {tick} to go round",
+            )
+        return self.status
+
+    def _on_status(self, status: DriverStatus) -> None:
+        self.status = status
+        self._statuses += 1

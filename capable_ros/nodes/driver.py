@@ -1,0 +1,233 @@
+"""What every driver shares: episodes, the start, stop and reset services, and the last word."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from builtin_interfaces.msg import Time
+
+from capable_msgs.msg import DriverStatus
+from capable_ros.nodes import convert, diagnostics, topics
+from capable_ros.nodes.base import GraphNode
+from capable_ros.nodes.graph import STAGES, Arguments
+from capable_ros.nodes.roster import Roster
+from capable_ros.robot import messages
+from capable_ros.robot.action_space import ActionSpace
+from capable_ros.robot.arm import Arm
+from capable_ros.robot.errors import UserError
+from capable_ros.robot.faults import Fault, parse_faults
+from capable_ros.robot.settings import Config, Settings
+from capable_ros.robot.types import ArmState, JointCommand
+
+STATUS_PERIOD = 0.1  # s, and at once on each reference and each change
+START_TIMEOUT = 3.0  # s: past this, motion would no longer be expected
+IDLE, STARTING, RUNNING = DriverStatus.IDLE, DriverStatus.STARTING, DriverStatus.RUNNING
+STOPPED, FINISHED = DriverStatus.STOPPED, DriverStatus.FINISHED
+
+
+class DriverNode(GraphNode):
+    """A back end sets `arm` and `prefix`, calls `open`, and fills in `follow` and `hold`.
+
+    The arm follows references only between a start and the end of that episode. Each start makes
+    a new episode, for which every stage drops its targets, so nothing old is ever resumed.
+    """
+
+    settings: ClassVar[tuple[type[Settings], ...]] = (ActionSpace,)
+    arm: Arm
+    prefix: str
+
+    def __init__(self, context: Any) -> None:
+        super().__init__(context)
+        self.period = self.config.get(ActionSpace).period
+        self.speed_scale, self.lockstep = 1.0, False
+        self.length: int = self.arguments["length"]
+        self.faults = self.read_faults(self.arguments["fault"])
+        self.roster = Roster(() if self.arguments.get("standalone") else STAGES)
+        self.status = DriverStatus()  # a back end keeps `overridden` and `robot_time` true
+        self._started_at = self._diagnosed_at = 0.0
+        self._state_stamp = Time()
+
+    @classmethod
+    def preflight(cls, arguments: Arguments, config: Config) -> None:
+        super().preflight(arguments, config)
+        cls.read_faults(arguments["fault"])
+
+    @classmethod
+    def read_faults(cls, text: str) -> tuple[Fault, ...]:
+        """A back end refuses here what it cannot inject."""
+        return parse_faults(text)
+
+    def follow(self, command: JointCommand) -> None:
+        """Moves the reference to `command` over the coming tick. A UserError stops the episode."""
+        raise NotImplementedError
+
+    def hold(self) -> None:
+        """Brings the arm to rest, and keeps it there."""
+        raise NotImplementedError
+
+    def prepare_start(self) -> None:
+        """Runs before each start, which a UserError refuses."""
+
+    def prepare_reset(self, request: Any) -> None:
+        """Takes up a reset's request, with the arm at rest. A UserError refuses it."""
+        if request.task or request.start_state >= 0:
+            raise UserError("only the simulator has tasks and start states.")
+
+    def episode_fields(self) -> convert.Fields:
+        """What the back end adds to the Episode message, such as `settings`."""
+        return {}
+
+    def planned_faults(self) -> Sequence[Fault]:
+        """The coming episode's faults, with their onsets fixed."""
+        return self.faults
+
+    def on_running(self) -> None:
+        """Runs once every stage has taken up the episode, before the first tick."""
+
+    def open(self) -> None:
+        """Joins the graph, once the arm is known."""
+        self.advertise(topics.EPISODE, topics.PLANNED_FAULTS, topics.DRIVER_STATUS)
+        self.advertise(topics.JOINT_STATES, topics.DIAGNOSTICS)
+        self.listen(topics.JOINT_REFERENCE, self._on_reference)
+        self.listen(topics.HEARTBEAT, self._on_heartbeat)
+        self.listen(topics.HALT, self._on_halt)
+        self.serve(topics.START, lambda _: self.start())
+        self.serve(topics.STOP, self._on_stop)
+        self.serve(topics.RESET, self._on_reset)
+        self.create_timer(STATUS_PERIOD, self.watch)
+        self._announce(IDLE)
+
+    @property
+    def active(self) -> bool:
+        return self.status.state in (STARTING, RUNNING)
+
+    def obstacle(self) -> str:
+        """Why the episode cannot begin now; nothing if it can."""
+        episode, now = self.status.episode, time.monotonic()
+        awaited = ", ".join(self.roster.awaited(episode, now))
+        return self.roster.problem(episode, now) or (awaited and f"waiting for {awaited}")
+
+    def start(self) -> str:
+        if self.active:
+            raise UserError(f"episode {self.status.episode} is running already.")
+        if obstacle := self.obstacle():
+            raise UserError(f"not ready: {obstacle.rstrip('.')}.")
+        self.prepare_start()
+        self._started_at = time.monotonic()
+        self._announce(STARTING)
+        self._run_when_ready()
+        return f"episode {self.status.episode} starts"
+
+    def stop(self, notice: str, state: int = STOPPED, error: bool = False) -> None:
+        """Ends the episode, if one is under way, and holds the arm."""
+        if not self.active:
+            return
+        status = self.status
+        status.state, status.notice, status.error = state, notice, error
+        self.hold()
+        self.report()
+        text = f"episode {status.episode} ended at tick {status.tick}: {notice}"
+        if error:
+            self.get_logger().error(text)
+        else:
+            self.get_logger().info(text)
+
+    def close(self) -> None:
+        self.stop("the driver is shutting down")
+
+    def publish_state(self, state: ArmState) -> None:
+        header = self.header()
+        self._state_stamp = header.stamp
+        fields = convert.joint_state_fields(state, self.prefix, self.speed_scale)
+        self.send(topics.JOINT_STATES, header, **fields)
+
+    def report(self) -> None:
+        status = self.status
+        obstacle = "" if self.active else self.obstacle()
+        was_ready, status.ready = status.ready, not (self.active or obstacle)
+        if status.state == IDLE:
+            status.notice = obstacle
+            if status.ready and not was_ready:
+                self.get_logger().info("ready: `capable start`, or the start service, begins")
+        status.header = self.header()
+        self._writers[topics.DRIVER_STATUS].publish(status)
+
+    def watch(self) -> None:
+        """Runs every STATUS_PERIOD."""
+        self._run_when_ready()
+        self.report()
+        if (now := time.monotonic()) - self._diagnosed_at >= 1.0:
+            self._diagnosed_at = now
+            status = diagnostics.driver_status(self.get_namespace(), self.status)
+            self.send(topics.DIAGNOSTICS, status=[status])
+
+    def _announce(self, state: int) -> None:
+        number, robot_time = self.status.episode + 1, self.status.robot_time
+        self.status = DriverStatus(episode=number, state=state, robot_time=robot_time)
+        self.send_faults(topics.PLANNED_FAULTS, self.planned_faults(), self.prefix, episode=number)
+        self.send(
+            topics.EPISODE,
+            episode=number,
+            length=self.length,
+            lockstep=self.lockstep,
+            period=float(self.period),
+            speed_scale=float(self.speed_scale),
+            **convert.arm_fields(self.arm, self.prefix),
+            **self.episode_fields(),
+        )
+        self.report()
+
+    def _run_when_ready(self) -> None:
+        if self.status.state != STARTING:
+            return
+        now = time.monotonic()
+        overdue = not self.lockstep and now - self._started_at > START_TIMEOUT
+        if overdue or self.roster.problem(self.status.episode, now):
+            self.stop(f"did not start: {self.obstacle() or 'it took too long'}", error=True)
+        elif not self.obstacle():
+            self.status.state = RUNNING
+            self.on_running()
+            self.status.state_stamp = self._state_stamp
+            self.report()
+
+    def _on_reference(self, message: Any) -> None:
+        status = self.status
+        if (RUNNING, message.episode, message.tick) != (status.state, status.episode, status.tick):
+            return
+        try:
+            command = messages.read_command(message, self.prefix)
+            status.tick += 1
+            status.overridden = self.arguments["dry_run"]
+            if not self.arguments["dry_run"]:
+                self.follow(command)
+        except UserError as error:
+            self.stop(f"{topics.JOINT_REFERENCE.name}: {error}", error=True)
+        if self.active:
+            status.state_stamp = self._state_stamp
+            self.report()
+
+    def _on_heartbeat(self, heartbeat: Any) -> None:
+        if self.roster.hear(heartbeat, time.monotonic()):
+            self.stop(f"the {heartbeat.stage} node was restarted, or runs twice", error=True)
+        self._run_when_ready()
+
+    def _on_halt(self, halt: Any) -> None:
+        if halt.episode == self.status.episode:
+            notice = f"{halt.stage}: {halt.reason}" if halt.error else halt.reason
+            self.stop(notice, STOPPED if halt.error else FINISHED, halt.error)
+
+    def _on_stop(self, _: Any) -> str:
+        self.stop("stopped on request")
+        return "the arm holds"
+
+    def _on_reset(self, request: Any) -> str:
+        faults = self.read_faults(request.fault) if request.fault else self.faults
+        self.stop("stopped for a reset")
+        before, self.faults = self.faults, faults
+        try:
+            self.prepare_reset(request)
+        except UserError:
+            self.faults = before
+            raise
+        self._announce(IDLE)
+        return "the next episode is set up"
