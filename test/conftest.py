@@ -1,7 +1,9 @@
+import contextlib
 import os
 from pathlib import Path
 
 import pytest
+from live_graph import free_domain, live_graph
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
@@ -16,3 +18,17 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared/data is absent")
     return folder
+
+
+@pytest.fixture
+def domain():
+    """A ROS domain id of this test's own."""
+    with free_domain() as number:
+        yield number
+
+
+@pytest.fixture
+def start_graph(tmp_path):
+    """`start_graph(**launch_arguments)` gives a LiveGraph, which ends with the test."""
+    with contextlib.ExitStack() as stack:
+        yield lambda **arguments: stack.enter_context(live_graph(tmp_path, **arguments))
