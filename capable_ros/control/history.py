@@ -22,7 +22,9 @@ class History:
         self, state: ArmState, action: Action | None = None, command: JointCommand | None = None
     ) -> Snapshot:
         """`action` and `command` (from before the injector) are the last tick's, if it had any."""
-        position, rotation, jacobian = self._kinematics.tool_state(state.q)
+        # Row by row, as a message holds them: the rounding of a product depends on the layout.
+        tool = self._kinematics.tool_state(state.q)
+        position, rotation, jacobian = map(np.ascontiguousarray, tool)
         before = self._previous
         still = np.zeros(DOF)
         if before is None:
