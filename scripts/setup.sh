@@ -57,7 +57,8 @@ make_venv() {
 # Installs the part of the lock that the arguments of `uv pip compile` need, and nothing unlocked.
 install_locked() {
     uv pip compile --quiet --constraints $lock --excludes requirements/excluded.in "$@" |
-        uv pip install --no-deps --require-hashes --constraints $lock --no-build-isolation -r -
+        uv pip install --no-deps --require-hashes --constraints $lock --no-build-isolation -r - ||
+        fail "the packages did not install: see above. If a dependency has changed, run 'make lock'."
 }
 
 install_packages() {

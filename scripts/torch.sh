@@ -12,6 +12,6 @@ install_torch() {
     # PyPI has no "+cpu" versions, so neither line can start a CUDA download. The first finds a
     # wheel where pip is set up with a mirror or a folder of wheels.
     local wheel=(install --no-deps --no-compile "torch==$TORCH_VERSION+cpu")
-    pip "${wheel[@]}" 2>/dev/null || pip "${wheel[@]}" --index-url "$TORCH_CPU_INDEX" ||
+    pip "${wheel[@]}" &>/dev/null || pip "${wheel[@]}" --index-url "$TORCH_CPU_INDEX" ||
         fail "could not install torch's CPU build from $TORCH_CPU_INDEX. Set TORCH_CPU_INDEX to a mirror."
 }
