@@ -9,6 +9,7 @@ IMPAIRED_BELOW = 0.5
 HEALTHY_ABOVE = 0.8
 STUCK_BELOW = 0.15
 CONFIRM_TICKS = 2  # in a row, before an impairment is reported
+COMMANDED = 1e-3  # rad between a joint and its reference, from which it counts as told to move
 
 
 @dataclass

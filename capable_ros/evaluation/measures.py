@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from capable_ros.control.health import HealthMonitor, Impairment
+from capable_ros.control.health import COMMANDED, HealthMonitor, Impairment
 from capable_ros.evaluation.episode import Episode
 from capable_ros.robot.types import Array
 
 ESTIMATING = ("classical", "capable", "oracle")  # the methods that say which joint is impaired
-COMMANDED = 1e-3  # rad between a joint and its reference, from which it counts as told to move
 
 COLUMNS = (
     *("checkpoint", "onset", "detected", "detection_ticks", "false_alarms", "held", "held_ticks"),
