@@ -47,6 +47,8 @@ class FilmResidual:
 
     def step(self, snapshot: Snapshot, action: Action, estimate: Estimate) -> Action:
         self.window.step(snapshot, action)
+        if action.waiting:
+            return action
         (output,) = self._actor(self.window.observation(), estimate.latent)
         if not np.isfinite(output).all():
             raise UserError("the residual's actor returned NaN or infinity.")

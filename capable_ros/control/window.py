@@ -24,7 +24,8 @@ class Window:
             self.past[-1, :PRESENT_SIZE] = self.now
             self.past[-1, PRESENT_SIZE:] = features.outcome(snapshot.last)
         self.now = features.present(snapshot, action)
-        self._expected = (snapshot.episode, snapshot.tick + 1)
+        # Nor does one spent waiting for the policy, and a long wait would empty the window.
+        self._expected = None if action.waiting else (snapshot.episode, snapshot.tick + 1)
 
     def observation(self) -> Floats:
         return features.observation(self.past[-RECENT:, MOTION], self.now)
