@@ -32,6 +32,8 @@ class Allocation:
         self._weights = np.array(
             [1, 1, 1, settings.tilt_weight, settings.tilt_weight, settings.yaw_weight]
         )
+        # The wrist is light, so its motion costs little. Swinging the whole arm does.
+        self._heaviness = (arm.torque / arm.torque.max()) ** 2
         self._lower = arm.lower + settings.joint_margin
         self._upper = arm.upper - settings.joint_margin
         lower, upper = config.get(Workspace).corners
@@ -45,13 +47,13 @@ class Allocation:
         """`jacobian` (6, 7) and `error` (6,) are in the tool's frame: yaw is their last row."""
         settings = self._settings
         weighted = jacobian.T * self._weights
-        gradient = -weighted.dot(error) - settings.posture_weight * (posture - q)
+        gradient = -weighted.dot(error) - settings.posture_weight * self._heaviness * (posture - q)
         # A joint blocked one way costs nothing the other way, where its bound does the work.
         lost = 1.0 - capability.max(axis=1)
         damping = settings.error_damping * self._weights.dot(error * error)
         hessian = weighted.dot(jacobian)
         hessian.flat[:: DOF + 1] += (
-            settings.step_weight + settings.posture_weight + damping
+            (settings.step_weight + settings.posture_weight) * self._heaviness + damping
         ) + settings.impaired_weight * lost * lost
         rows, lower, upper = self._constraints(q, capability)
         step, _, solved, _ = daqp.solve(hessian, gradient, rows, upper, lower)

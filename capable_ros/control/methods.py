@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from capable_ros.control.allocation import Allocation
+from capable_ros.control.capable_estimator import CapableEstimator
 from capable_ros.control.classical import Availability, Pseudoinverse
 from capable_ros.control.controller import Controller
 from capable_ros.control.estimators import AssumeHealthy, Estimator, FaultSource, Oracle
@@ -53,10 +54,12 @@ class Method:
             return Availability(arm, self.config)
         if self.name in ("paper", "global_history"):
             return WindowEstimator(self.weights().graph(ENCODER, ENCODER_INPUTS))
+        if self.name == "capable":
+            return CapableEstimator(self.weights())
         return AssumeHealthy()
 
     def residual(self, arm: Arm) -> Residual:
-        if self.name in ("paper", "global_history") or (self.checkpoint and self.name in LEARNED):
+        if self.name in LEARNED:
             return load_residual(self.weights(), self.config.get(ActionSpace))
         return NoResidual()
 

@@ -1,0 +1,1 @@
+"""Pre-training of the capability encoder, on arms without a scene."""

@@ -1,0 +1,9 @@
+rounds: 12
+episodes: 256
+ticks: 192
+updates: 700
+batch: 20
+window: 48
+width: 48
+learning_rate: 0.004
+caution: 2.0
