@@ -86,6 +86,8 @@ class Processes:
                 stdin=subprocess.DEVNULL,
                 stdout=self._output,
                 stderr=self._output,
+                # Ctrl-Z must not freeze a driver, nor the terminal's other jobs starve a stage.
+                start_new_session=True,
             )
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
