@@ -11,9 +11,11 @@ from capable_ros.robot.errors import UserError, unknown
 COMMANDS = {
     "demo": ("demo", "run one episode with a locked joint, without and with recovery"),
     "up": ("up", "run the ROS graph, with the launch file's arguments"),
+    "doctor": ("doctor", "check a set-up before anything moves"),
     "start": ("start", "start an episode in the running graph"),
     "stop": ("stop", "end the episode, and hold the arm"),
     "reset": ("reset", "set up the next episode"),
+    "instruct": ("instruct", "change the policy's instruction"),
     "lock": ("lock", "lock a joint in the running graph"),
     "unlock": ("unlock", "release a locked joint"),
     "eval": ("evaluate", "evaluate methods under faults on LIBERO"),

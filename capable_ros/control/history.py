@@ -17,6 +17,7 @@ class History:
         """Begins an episode of `length` ticks."""
         self._episode, self._length = episode, length
         self._previous: Snapshot | None = None
+        self._waited = 0  # ticks without an action of the policy's, which use up none of `length`
 
     def step(
         self, state: ArmState, action: Action | None = None, command: JointCommand | None = None
@@ -39,7 +40,8 @@ class History:
                 tool_step=pose_difference(position, rotation, before.position, before.rotation),
                 trusted=command is not None and not state.overridden,
             )
-        progress = min(1.0, tick / self._length)
+        self._waited += last.action.waiting
+        progress = min(1.0, (tick - self._waited) / self._length)
         self._previous = Snapshot(
             self._episode,
             tick,

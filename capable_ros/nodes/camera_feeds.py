@@ -19,7 +19,7 @@ from capable_ros.policies.frames import check_fresh, decode, stamp_seconds
 from capable_ros.policies.settings import CameraSettings
 from capable_ros.robot.errors import UserError, unknown
 
-_KINDS = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
+KINDS = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 _SEARCH_PERIOD = 0.2  # s
 
 
@@ -64,7 +64,9 @@ class LiveCameras:
     def frame(self, name: str) -> tuple[Any, float]:
         """The camera's newest message, and when it arrived."""
         if name not in self._frames:
-            why = "is silent" if name in self._kinds else "has no Image or CompressedImage publisher"
+            why = (
+                "is silent" if name in self._kinds else "has no Image or CompressedImage publisher"
+            )
             raise UserError(f"{self.topics[name]} {why} (cameras.topics.{name}).")
         data, arrived = self._frames[name]
         return deserialize_message(data, self._kinds[name]), arrived
@@ -80,10 +82,10 @@ class LiveCameras:
         """Only a topic's publisher knows its type and reliability."""
         for name in self.topics.keys() - self._kinds.keys():
             found = self._node.get_publishers_info_by_topic(self.topics[name])
-            if publisher := next((p for p in found if p.topic_type in _KINDS), None):
+            if publisher := next((p for p in found if p.topic_type in KINDS), None):
                 # An image spans many packets, and without repair one lost packet loses it all.
                 reliability = ReliabilityPolicy(publisher.qos_profile.reliability)
-                self._kinds[name] = _KINDS[publisher.topic_type]
+                self._kinds[name] = KINDS[publisher.topic_type]
                 self._node.create_subscription(
                     self._kinds[name],
                     self.topics[name],
@@ -109,9 +111,9 @@ class SimulatedCameras:
         node: Node,
         names: Iterable[str],
         settings: CameraSettings,
-        on_frame: Callable[[], None],
+        on_answer: Callable[[], None],
     ) -> None:
-        self._topics, self._on_frame = camera_topics(names, settings), on_frame
+        self._topics, self._on_answer = camera_topics(names, settings), on_answer
         request = topics.IMAGE_REQUEST
         self._requests = node.create_publisher(request.kind, request.name, request.qos)
         self._stamp: Any = None  # of the last request
@@ -120,8 +122,7 @@ class SimulatedCameras:
         for name, topic in self._topics.items():
             node.create_subscription(Image, topic, partial(self._keep, name), topics.LATCHED)
 
-    @property
-    def answered(self) -> bool:
+    def _answered(self) -> bool:
         """Whether the last request's images are here."""
         return len(self._frames) == len(self._topics)
 
@@ -136,15 +137,20 @@ class SimulatedCameras:
         self.request(snapshot.header, snapshot.episode, snapshot.tick)
         stamp = snapshot.header.stamp
         with self._arrival:
-            self._arrival.wait_for(lambda: self.answered or self._stamp != stamp, timeout)
+            self._arrival.wait_for(lambda: self._answered() or self._stamp != stamp, timeout)
             frames = dict(self._frames) if self._stamp == stamp else {}
         for name in self._topics.keys() - frames.keys():
-            raise UserError(f"the cameras node sent nothing on {self._topics[name]} in {timeout:g} s.")
+            raise UserError(
+                f"the cameras node sent nothing on {self._topics[name]} in {timeout:g} s."
+            )
         return {name: decode(frames[name], topic) for name, topic in self._topics.items()}
 
     def _keep(self, name: str, image: Image) -> None:
         with self._arrival:
-            if image.header.stamp == self._stamp:
-                self._frames[name] = image
-                self._arrival.notify_all()
-        self._on_frame()
+            if image.header.stamp != self._stamp:
+                return
+            self._frames[name] = image
+            self._arrival.notify_all()
+            complete = self._answered()
+        if complete:
+            self._on_answer()

@@ -39,6 +39,15 @@ class NodeSpec:
     when: Callable[[Arguments], bool]
 
 
+def is_stand_in(policy: str) -> bool:
+    """Whether the policy reads neither images nor an instruction."""
+    return policy.partition(":")[0] in ("scripted", "cloned", "recorded")
+
+
+def _renders(arguments: Arguments) -> bool:
+    return arguments["driver"] == "sim" and not is_stand_in(arguments["policy"])
+
+
 def _stage(name: str, *parameters: str) -> NodeSpec:
     return NodeSpec(name, f"{name}_node", ("config", *parameters), lambda a: not a["standalone"])
 
@@ -56,11 +65,12 @@ DRIVERS = {
 NODES = (
     *DRIVERS.values(),
     _stage("history"),
-    _stage("vla", "policy"),
+    _stage("vla", "policy", "instruction"),
     _stage("encoder", "method", "checkpoint"),
     _stage("residual", "method", "checkpoint"),
     _stage("controller", "method", "checkpoint"),
     _stage("lock_injector"),
+    NodeSpec("cameras", "cameras_node", ("config",), _renders),
     NodeSpec("viewer", "viewer_node", (), lambda a: a["viewer"]),
 )
 
@@ -68,6 +78,9 @@ ARGUMENTS = {
     "driver": Argument("sim", "What moves: the simulator or an arm.", tuple(DRIVERS)),
     "config": Argument("", "A YAML file that is laid over the shipped settings."),
     "policy": Argument("scripted", "The frozen policy. On hardware it has no default."),
+    "instruction": Argument(
+        "", "What the policy is asked to do, in place of the task's own words."
+    ),
     "method": Argument("capable", "The recovery method."),
     "checkpoint": Argument("", "A folder of weights, in place of the method's shipped ones."),
     "fault": Argument("healthy", "What to inject in each episode, such as softlock:joint3@64."),

@@ -44,7 +44,7 @@ def make_policy(name: str, config: Config, start: Start | None) -> Policy:
         urls = _urls(name, config, start.task.suite if start else None)
         turn = start.task.index + start.index if start else 0
         return _client(kind)(urls[turn % len(urls)], config, start)
-    if _PLUGIN.fullmatch(name):
+    if is_plugin(name):
         return PluginPolicy(name, config)
     raise UserError(f"no policy {name!r}. Choose from {CHOICES}.")
 
@@ -52,9 +52,9 @@ def make_policy(name: str, config: Config, start: Start | None) -> Policy:
 def check_policy(name: str, config: Config, tasks: Iterable[Task]) -> None:
     """Refuses, before any episode, a served or plugged-in policy that cannot do all of `tasks`."""
     kind = name.partition(":")[0]
+    if is_plugin(name):
+        find_class(name)
     if kind not in SERVERS:
-        if kind != "recorded" and _PLUGIN.fullmatch(name):
-            find_class(name)
         return
     served: dict[tuple[object, ...], str] = {}
     for suite in dict.fromkeys(task.suite for task in tasks):
@@ -67,6 +67,10 @@ def check_policy(name: str, config: Config, tasks: Iterable[Task]) -> None:
                     f"{other} and {suite}.\nStart one for each suite, list them under "
                     f"{kind}.servers in a config, and name the policy {kind!r} without a URL."
                 )
+
+
+def is_plugin(name: str) -> bool:
+    return name.partition(":")[0] not in (*SERVERS, "recorded") and bool(_PLUGIN.fullmatch(name))
 
 
 def _client(kind: str) -> type[ServerPolicy]:

@@ -1,11 +1,10 @@
-"""The policy stage in real time: inference runs beside the tick, and never holds it up."""
+"""The policy stage for a slow policy: inference runs beside the tick, and never holds it up."""
 
-import queue
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,6 +37,7 @@ class InferenceReport:
 @dataclass
 class _Request:
     reply: "Future[Array]"
+    abandoned: threading.Event
     ticks: int = 0  # since its observation
     executed: int = 0  # actions run since then
 
@@ -53,23 +53,27 @@ class ScheduledPolicy:
         self,
         policy: Policy,
         settings: InferenceSettings,
+        submit: Submit,
         clock: Callable[[], float] = time.monotonic,
-        submit: Submit | None = None,
     ) -> None:
-        self.policy, self._settings, self._clock = policy, settings, clock
-        self._submit = submit or Worker().submit
+        self.policy, self._settings, self._submit, self._clock = policy, settings, submit, clock
         self._actions: deque[Array] = deque()
         self._request: _Request | None = None
         self._delays: deque[int] = deque(maxlen=3)  # of the last requests, ticks
         self._length = 0  # of the last chunk
         self._singly = True  # no reply so far held more than one action
-        self.reset()
+        self.reset(None)
 
-    def reset(self) -> None:
+    def reset(self, interval: float | None) -> None:
+        """Begins an episode whose ticks last `interval` seconds, or None for lockstep.
+
+        In lockstep nothing is asked early, and after WAIT the caller repeats the tick's step.
+        """
         self.flush()
+        self._interval = interval
         self.report = InferenceReport()
         self._fresh = True
-        self._last_action: float | None = None  # when one was last run, or first missed
+        self._due: float | None = None  # when the next action is needed
 
     def flush(self) -> None:
         """Forgets every action that is queued or on its way."""
@@ -77,6 +81,7 @@ class ScheduledPolicy:
         request, self._request = self._request, None
         self._ended = False
         if request and not request.reply.cancel() and not request.reply.done():
+            request.abandoned.set()
             self.policy.interrupt()
 
     def step(self, observe: Callable[[], Observation]) -> Action | None:
@@ -90,7 +95,7 @@ class ScheduledPolicy:
             self._collect()
         except UserError:
             self.flush()
-            self._fresh, self._last_action = True, None
+            self._fresh, self._due = True, None
             raise
         if self._request is None and not self._ended and len(self._actions) <= self._lead():
             self._ask(observe)
@@ -98,9 +103,9 @@ class ScheduledPolicy:
 
     def _check_wait(self) -> None:
         now, limit = self._clock(), self._settings.resume_within
-        if self._last_action is None:
-            self._last_action = now
-        if now - self._last_action > limit:
+        if self._due is None:
+            self._due = now
+        if self._interval and now - self._due > limit:
             raise UserError(
                 f"{self.policy.name} gave no action for {limit:g} s (inference.resume_within)."
             )
@@ -109,7 +114,7 @@ class ScheduledPolicy:
         if self._request is None or not self._request.reply.done():
             return
         request, self._request = self._request, None
-        chunk = request.reply.result()
+        chunk, self._fresh = request.reply.result(), False
         self._delays.append(request.ticks)
         self._ended = not len(chunk)
         if self._ended:
@@ -124,56 +129,36 @@ class ScheduledPolicy:
     def _lead(self) -> int:
         """How many actions should be left when the next chunk is asked for."""
         # Overlap uses up actions. Past a whole chunk of delay that costs more than it hides.
-        if not self._delays or min(self._delays) > self._length:
+        if not (self._interval and self._delays) or min(self._delays) > self._length:
             return 0
         return min(max(self._delays) + 1, max(1, self._length // 2))
 
     def _ask(self, observe: Callable[[], Observation]) -> None:
         fresh, asked, report = self._fresh, self._clock(), self.report
+        abandoned = threading.Event()
 
         def infer() -> Array:
             if fresh:
                 self.policy.reset()
-            chunk = checked_chunk(self.policy.infer(observe()))
+            observation = observe()
+            if abandoned.is_set():
+                raise CancelledError
+            chunk = checked_chunk(self.policy.infer(observation))
             report.latency = self._clock() - asked
             report.worst_latency = max(report.worst_latency, report.latency)
             return chunk
 
-        self._request, self._fresh = _Request(self._submit(infer)), False
+        self._request = _Request(self._submit(infer), abandoned)
 
     def _next(self) -> Action | None:
         if self._request:
             self._request.ticks += 1
             self._request.executed += bool(self._actions)
         if not self._actions:
-            self.report.starved += self.report.chunks > 0 and not self._ended
+            self.report.starved += bool(self._interval and self.report.chunks and not self._ended)
             return None if self._ended else WAIT
         phase = (self._length - len(self._actions)) / self._length
         action, clipped = bounded_action(self._actions.popleft(), phase % 1)
         self.report.clipped += clipped
-        self._last_action = self._clock()
+        self._due = self._clock() + (self._interval or 0.0)
         return action
-
-
-class Worker:
-    """A thread that runs jobs in turn. Unlike a pool's, it cannot keep the process alive."""
-
-    def __init__(self) -> None:
-        self._jobs: queue.SimpleQueue[tuple[Callable[[], Array], Future[Array]]] = (
-            queue.SimpleQueue()
-        )
-        threading.Thread(target=self._run, name="inference", daemon=True).start()
-
-    def submit(self, job: Callable[[], Array]) -> "Future[Array]":
-        reply: Future[Array] = Future()
-        self._jobs.put((job, reply))
-        return reply
-
-    def _run(self) -> None:
-        while True:
-            job, reply = self._jobs.get()
-            if reply.set_running_or_notify_cancel():
-                try:
-                    reply.set_result(job())
-                except Exception as error:
-                    reply.set_exception(error)

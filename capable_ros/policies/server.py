@@ -66,6 +66,11 @@ class ServerPolicy(Policy):
         self.close()
 
     def infer(self, observation: Observation) -> Array:
+        if not observation.instruction.strip():
+            raise UserError(
+                f"{self.name} needs an instruction: give instruction:=TEXT, "
+                "or run `capable instruct TEXT`."
+            )
         with self._exchange():
             chunk = checked_chunk(self._ask(observation), self.name)
             if not len(chunk):
@@ -107,7 +112,9 @@ class ServerPolicy(Policy):
         # A timeout on each read would never end a reply that trickles.
         deadline = threading.Timer(self.timeout, self.interrupt)
         deadline.daemon = True
-        self._interrupted.clear()
+        if self._interrupted.is_set():  # it came too late for its request, and cut the connection
+            self.close()
+            self._interrupted.clear()
         deadline.start()
         try:
             yield

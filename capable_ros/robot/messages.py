@@ -52,7 +52,11 @@ def read_fingers(message: Any) -> Array | None:
 
 
 def read_joint_state(
-    message: Any, fingers: Array, prefix: str, speed_scale: float = 1.0, overridden: bool = False
+    message: Any,
+    fingers: Array,
+    prefix: str | None,
+    speed_scale: float = 1.0,
+    overridden: bool = False,
 ) -> ArmState:
     q, dq = _per_joint(message, "position", "velocity", prefix=prefix)
     return ArmState(q, dq / speed_scale, fingers, overridden)
