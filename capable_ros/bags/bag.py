@@ -40,11 +40,11 @@ class Bag(contextlib.ExitStack):
             self._gather(lost)
             on_error.pop_all()
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]:
-        """The messages of `topics`, in the order in which they were written."""
+    def messages(self, topics: Collection[str], by_time: bool = False) -> Iterator[Message]:
+        """The messages of `topics`, as they were written or, in files with an index, by time."""
         for path, file in self._files:
             with self._reading(path):
-                yield from file.messages(topics)
+                yield from file.messages(topics, by_time)
 
     def count(self, topics: Collection[str]) -> int:
         return sum(self.topics[name].count for name in topics)
@@ -145,7 +145,7 @@ class _Unwritten:
         self.topics: list[Topic] = []
         self.start, self.cut_short = 0, True
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]:
+    def messages(self, topics: Collection[str], by_time: bool) -> Iterator[Message]:
         return iter(())
 
 

@@ -6,10 +6,9 @@ import numpy as np
 
 from capable_ros.bags.ticks import Ticks
 from capable_ros.bags.trace import Injection, Trace
-from capable_ros.control.health import Impairment
+from capable_ros.control.health import COMMANDED, Impairment
 from capable_ros.robot.types import Array
 
-COMMANDED_STEP = 1e-3  # rad in a tick, from which a joint counts as commanded to move
 _TESTED_RANGE = 0.01  # rad of commanded motion, below which a bag says nothing of a joint
 _LATE_TICKS = 10  # after a fault's end, in which a report of it is late, and no false alarm
 
@@ -48,8 +47,9 @@ def _event(trace: Trace, found: Impairment, joints: tuple[str, ...]) -> dict[str
 
 def _untested(trace: Trace, joints: tuple[str, ...]) -> list[str]:
     path = np.cumsum(trace.commanded * trace.trusted[:, None], axis=0)
-    spans = np.ptp(path, axis=0)
-    return [name for name, span in zip(joints, spans, strict=True) if span < _TESTED_RANGE]
+    tested = np.ptp(path, axis=0) >= _TESTED_RANGE
+    tested[[found.joint for found in trace.impairments]] = True
+    return [name for name, was in zip(joints, tested, strict=True) if not was]
 
 
 def _prediction(trace: Trace, joints: tuple[str, ...]) -> dict[str, Any] | None:
@@ -79,7 +79,8 @@ def _detection(trace: Trace, joints: tuple[str, ...]) -> dict[str, Any]:
     return {
         "faults": faults,
         "median_delay": round(float(np.median(delays)), 3) if delays else None,
-        "misses": len(faults) - len(delays),
+        # A joint that was never told to move could not have been found out.
+        "misses": sum(fault["delay"] is None and fault["commanded_ticks"] > 0 for fault in faults),
         "false_alarms": false_alarms,
     }
 
@@ -95,7 +96,7 @@ def _fault(trace: Trace, injection: Injection, joints: tuple[str, ...]) -> dict[
     ]
     until = min(reports, default=injection.last)
     rows = slice(onset + 1, until + 1)
-    asked = trace.trusted[rows] & (np.abs(trace.commanded[rows, joint]) >= COMMANDED_STEP)
+    asked = trace.trusted[rows] & (np.abs(trace.lead[rows, joint]) > COMMANDED)
     return {
         "fault": str(injection.fault),
         "joint": joints[joint],

@@ -1,4 +1,4 @@
-"""The arm's joint positions in the three message types that stacks use for them."""
+"""The arm's joint positions in the message types that stacks use for them."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,12 +8,13 @@ import numpy as np
 
 from capable_ros.robot.errors import UserError
 from capable_ros.robot.joints import DOF, arm_columns
+from capable_ros.robot.messages import nanoseconds
 from capable_ros.robot.types import Array
 
 JOINT_STATE = "sensor_msgs/msg/JointState"
 TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
 ARRAY = "std_msgs/msg/Float64MultiArray"
-COMMAND_TYPES = (JOINT_STATE, TRAJECTORY, ARRAY)
+COMMAND_TYPES = (JOINT_STATE, TRAJECTORY, ARRAY, "capable_msgs/msg/JointCommand")
 NS = 1_000_000_000
 
 
@@ -38,28 +39,23 @@ def read_arm(kind: str, message: Any, prefix: str | None) -> Reading | str:
     """The arm's positions in `message`, or why it has none."""
     if kind == ARRAY:
         return _read_array(message, prefix)
-    names = tuple(message.name if kind == JOINT_STATE else message.joint_names)
+    names = tuple(message.joint_names if kind == TRAJECTORY else message.name)
     found = _locate(names, prefix)
     if isinstance(found, str):
         return found
     columns, arm = found
-    rows = [message.position] if kind == JOINT_STATE else [p.positions for p in message.points]
+    rows = [p.positions for p in message.points] if kind == TRAJECTORY else [message.position]
     positions = _table(rows, columns)
     if positions is None:
         return "it has no finite position for each joint"
     stamp = nanoseconds(message.header.stamp)
-    if kind == JOINT_STATE:
+    if kind != TRAJECTORY:
         return Reading(arm, stamp, positions[0])
     times = np.array([nanoseconds(point.time_from_start) / NS for point in message.points])
     if (times[1:] <= times[:-1]).any():
         return "its points' times do not increase"
     velocities = _table([point.velocities for point in message.points], columns)
     return Reading(arm, stamp, positions[0], Plan(times, positions, velocities))
-
-
-def nanoseconds(time: Any) -> int:
-    """Of a `builtin_interfaces` Time or Duration."""
-    return int(time.sec * NS + time.nanosec)
 
 
 def _read_array(message: Any, prefix: str | None) -> Reading | str:

@@ -9,6 +9,7 @@ from capable_ros.bags.bag import Bag
 from capable_ros.bags.findings import findings
 from capable_ros.bags.joint_topics import Choice
 from capable_ros.bags.progress import Progress
+from capable_ros.bags.recorded import graph_namespace, recorded_ticks
 from capable_ros.bags.resampled import resampled_ticks
 from capable_ros.bags.ticks import Ticks
 from capable_ros.bags.trace import Trace, run_estimator
@@ -59,4 +60,6 @@ def label(method: Method) -> str:
 
 
 def _ticks(bag: Bag, choice: Choice, config: Config, progress: Progress) -> Ticks:
+    if (namespace := graph_namespace(bag, choice)) is not None:
+        return recorded_ticks(bag, namespace, config)
     return resampled_ticks(bag, choice, config, progress)

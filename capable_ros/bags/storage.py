@@ -1,6 +1,6 @@
-"""One storage file of a bag, read in the order in which it was written.
+"""One storage file of a bag, readable in the order in which it was written.
 
-The libraries' own readers sort by time, which shuffles the two sides of a backward clock jump.
+Sorting by time, as readers usually do, shuffles the two sides of a backward clock jump.
 """
 
 import contextlib
@@ -49,7 +49,7 @@ class StorageFile(Protocol):
     start: int  # ns, of the earliest message
     cut_short: bool
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]: ...
+    def messages(self, topics: Collection[str], by_time: bool) -> Iterator[Message]: ...
 
 
 class McapFile:
@@ -72,11 +72,11 @@ class McapFile:
             self._topic(channel, counts.get(key, 0)) for key, channel in self._channels.items()
         ]
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]:
+    def messages(self, topics: Collection[str], by_time: bool) -> Iterator[Message]:
         if self._indexed:
             with self._path.open("rb") as stream:
                 reader = SeekingReader(stream, True, record_size_limit=MAX_RECORD_BYTES)
-                for _, channel, message in reader.iter_messages(topics, log_time_order=False):
+                for _, channel, message in reader.iter_messages(topics, log_time_order=by_time):
                     yield channel.topic, message.log_time, message.data
             return
         names = {key: each.topic for key, each in self._channels.items() if each.topic in topics}
@@ -132,12 +132,13 @@ class SqliteFile:
             if isinstance(each.ext, ConnectionExtRosbag2)
         ]
 
-    def messages(self, topics: Collection[str]) -> Iterator[Message]:
+    def messages(self, topics: Collection[str], by_time: bool) -> Iterator[Message]:
         names = {each.id: each.topic for each in self._reader.connections if each.topic in topics}
         assert self._reader.dbconn
         rows = self._reader.dbconn.execute(
             "SELECT topic_id, timestamp, data FROM messages "
-            f"WHERE topic_id IN ({','.join('?' * len(names))}) ORDER BY id",
+            f"WHERE topic_id IN ({','.join('?' * len(names))}) "
+            f"ORDER BY {'timestamp' if by_time else 'id'}",
             tuple(names),
         )
         for key, time, data in rows:

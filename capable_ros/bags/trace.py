@@ -1,6 +1,7 @@
 """Runs one estimator over a bag's ticks, as the graph's encoder would have."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +34,7 @@ class Trace:
     trusted: NDArray[np.bool_]
     commanded: Array  # (n, 7)
     realised: Array  # (n, 7)
+    lead: Array  # (n, 7) from the arm before the step to its reference after it
     predicted: Array  # (n, 7), before the realised step was seen; NaN after a restart
     capability: Array  # (n, 7, 2)
     latent: NDArray[np.float32]  # (n, size)
@@ -44,7 +46,7 @@ class Trace:
 def run_estimator(ticks: Ticks, estimator: Estimator, advance: Advance) -> Trace:
     most, monitor = ticks.most, HealthMonitor()
     time, trusted = np.empty(most), np.empty(most, dtype=bool)
-    commanded, realised, predicted = np.full((3, most, DOF), np.nan)
+    commanded, realised, lead, predicted = np.full((4, most, DOF), np.nan)
     capability, latent = np.empty((most, DOF, 2)), np.empty((most, 0), dtype=np.float32)
     earlier: list[Impairment] = []
     injections: list[Injection] = []
@@ -69,6 +71,7 @@ def run_estimator(ticks: Ticks, estimator: Estimator, advance: Advance) -> Trace
             latent = np.empty((most, len(estimate.latent)), dtype=np.float32)
         time[row], trusted[row] = tick.time, last.trusted
         commanded[row], realised[row] = last.commanded, last.realised
+        lead[row] = last.servo_error + last.realised
         capability[row], latent[row] = estimate.capability, estimate.latent
         if tick.live_latent is not None and tick.live_latent.shape == estimate.latent.shape:
             difference = float(np.abs(estimate.latent - tick.live_latent).max())
@@ -78,12 +81,12 @@ def run_estimator(ticks: Ticks, estimator: Estimator, advance: Advance) -> Trace
         if not (row + 1) % _BETWEEN_REPORTS:
             advance(_BETWEEN_REPORTS)
     advance(most - (row + 1) // _BETWEEN_REPORTS * _BETWEEN_REPORTS)
-    rows = slice(row + 1)
-    return Trace(
-        *(time[rows], trusted[rows], commanded[rows], realised[rows], predicted[rows]),
-        *(capability[rows], latent[rows], earlier + monitor.impairments),
-        *(injections, live_difference),
-    )
+    columns = (time, trusted, commanded, realised, lead, predicted, capability, latent)
+    filled: list[Any] = [column[: row + 1] for column in columns]
+    trace = Trace(*filled)
+    trace.impairments, trace.injections = earlier + monitor.impairments, injections
+    trace.live_difference = live_difference
+    return trace
 
 
 def _extend(

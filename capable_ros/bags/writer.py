@@ -62,18 +62,16 @@ class BagWriter:
 
     def add_topic(self, topic: Topic) -> None:
         if topic.type not in self._schemas:
-            definition = topic.definition.encode()
-            self._schemas[topic.type] = self._mcap.register_schema(
-                topic.type, "ros2msg", definition
-            )
+            encoding, definition = "ros2msg" if topic.definition else "", topic.definition.encode()
+            self._schemas[topic.type] = self._mcap.register_schema(topic.type, encoding, definition)
         about = {"offered_qos_profiles": _qos(topic), "topic_type_hash": topic.type_hash}
         channel = self._mcap.register_channel(topic.name, "cdr", self._schemas[topic.type], about)
         self._channels[topic.name] = channel, topic
 
-    def write(self, topic: str, time: int, data: bytes, sent: int | None = None) -> None:
-        """`time` is when it was received, and `sent` when it was published, in ns."""
+    def write(self, topic: str, time: int, data: bytes) -> None:
+        """`time` is when it was received, in ns."""
         self._torn = True
-        self._mcap.add_message(self._channels[topic][0], time, data, sent or time)
+        self._mcap.add_message(self._channels[topic][0], time, data, time)
         self._torn = False
         self._counts[topic] += 1
         self._first, self._last = min(self._first, time), max(self._last, time)

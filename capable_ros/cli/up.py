@@ -48,7 +48,8 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _report(processes: Processes, name: str, status: int) -> None:
-    if status == 2:  # the node has named the cause
+    # With status 2 the node has named the cause, and a replay ends by itself.
+    if status == 2 or (status == 0 and name in ("player", "replay_history")):
         return
     again = f" To start it again: {shlex.join(processes.command(name))}"
     advice = "" if graph.ends_graph(name, status) else again

@@ -46,6 +46,8 @@ class DriverNode(GraphNode):
         self.status = DriverStatus()  # a back end keeps `overridden` and `robot_time` true
         self._started_at = self._diagnosed_at = 0.0
         self._state_stamp = Time()
+        # Only the first start waits for the recorder: its failure must never keep the arm still.
+        self._awaits_recorder = bool(self.arguments["record"] and self.roster.stages)
 
     @classmethod
     def preflight(cls, arguments: Arguments, config: Config) -> None:
@@ -104,7 +106,9 @@ class DriverNode(GraphNode):
     def obstacle(self) -> str:
         """Why the episode cannot begin now; nothing if it can."""
         episode, now = self.status.episode, time.monotonic()
-        awaited = ", ".join(self.roster.awaited(episode, now))
+        awaited = ", ".join(
+            self.roster.awaited(episode, now) + ["recorder"] * self._awaits_recorder
+        )
         return self.roster.problem(episode, now) or (awaited and f"waiting for {awaited}")
 
     def start(self) -> str:
@@ -207,6 +211,7 @@ class DriverNode(GraphNode):
             self.report()
 
     def _on_heartbeat(self, heartbeat: Any) -> None:
+        self._awaits_recorder &= heartbeat.stage != "recorder"
         if self.roster.hear(heartbeat, time.monotonic()):
             self.stop(f"the {heartbeat.stage} node was restarted, or runs twice", error=True)
         self._run_when_ready()

@@ -16,6 +16,12 @@ from capable_ros.robot.errors import UserError, unknown
 Arguments = Mapping[str, Any]
 
 STAGES = ("history", "vla", "encoder", "residual", "controller", "lock_injector")
+# A replay has these and nothing else, so that no part of it can command a robot.
+REPLAY_NODES = ("player", "replay_history", "encoder", "recorder")
+REPLAY_ARGUMENTS = (
+    *("replay", "bag", "rate", "method", "checkpoint"),
+    *("config", "record", "namespace", "discovery"),
+)
 _NAMESPACE = re.compile(r"/?|(/?[A-Za-z_]\w*)(/[A-Za-z_]\w*)*", re.ASCII)
 _LARGEST = 2**31 - 1
 
@@ -53,7 +59,7 @@ def _stage(name: str, *parameters: str) -> NodeSpec:
 
 
 def _driver(choice: str, module: str, *parameters: str) -> NodeSpec:
-    shared = ("config", "fault", "length", "dry_run")
+    shared = ("config", "fault", "length", "dry_run", "record")
     return NodeSpec("driver", module, (*shared, *parameters), lambda a: a["driver"] == choice)
 
 
@@ -72,6 +78,9 @@ NODES = (
     _stage("lock_injector"),
     NodeSpec("cameras", "cameras_node", ("config",), _renders),
     NodeSpec("viewer", "viewer_node", (), lambda a: a["viewer"]),
+    NodeSpec("recorder", "recorder_node", ("record",), lambda a: bool(a["record"])),
+    NodeSpec("player", "player_node", ("bag", "rate"), lambda a: bool(a["bag"])),
+    NodeSpec("replay_history", "replay_node", ("bag", "record"), lambda a: a["replay"]),
 )
 
 ARGUMENTS = {
@@ -95,6 +104,10 @@ ARGUMENTS = {
     "autostart": Argument(False, "Start one episode once every stage is ready.", sim_only=True),
     "viewer": Argument(False, "Show the scene in a window.", sim_only=True),
     "standalone": Argument(False, "Run the simulator without the stages.", sim_only=True),
+    "record": Argument("", "A new folder in which to record a bag."),
+    "replay": Argument(False, "Run only history and the encoder, on a played bag."),
+    "bag": Argument("", "The bag to replay. Without one, a replay waits for `ros2 bag play`."),
+    "rate": Argument(1.0, "How many times as fast to play the bag.", bounds=(0.01, 1000)),
     "namespace": Argument("", "The namespace of every node, topic and service."),
     "discovery": Argument("localhost", "Who can see and command the graph.", DISCOVERY),
 }
@@ -117,6 +130,14 @@ def resolve(given: Mapping[str, object]) -> dict[str, Any]:
     arguments = {name: argument.default for name, argument in ARGUMENTS.items()}
     arguments |= {name: typed(name, value) for name, value in given.items()}
     check_namespace(str(arguments["namespace"]))
+    changed = {name for name in given if arguments[name] != ARGUMENTS[name].default}
+    if arguments["replay"]:
+        if foreign := changed.difference(REPLAY_ARGUMENTS):
+            raise unknown("argument of a replay", min(foreign), REPLAY_ARGUMENTS[1:])
+        # Apart from a live graph, whose stages would take its ticks for their own.
+        arguments["namespace"] = f"{str(arguments['namespace']).rstrip('/')}/replay"
+    elif misplaced := changed & {"bag", "rate"}:
+        raise UserError(f"{min(misplaced)}:= needs replay.launch.py, or replay:=true.")
     if arguments["driver"] != "sim":
         for name, argument in ARGUMENTS.items():
             if argument.sim_only and arguments[name] != argument.default:
@@ -161,7 +182,8 @@ def check_namespace(namespace: str) -> None:
 
 
 def nodes(arguments: Arguments) -> list[NodeSpec]:
-    return [node for node in NODES if node.when(arguments)]
+    allowed = [node for node in NODES if not arguments["replay"] or node.name in REPLAY_NODES]
+    return [node for node in allowed if node.when(arguments)]
 
 
 def parameter_flags(node: NodeSpec, arguments: Arguments) -> list[str]:
@@ -182,4 +204,4 @@ def environment(arguments: Arguments) -> dict[str, str]:
 
 def ends_graph(name: str, status: int) -> bool:
     """Whether a node's exit ends the others. Without a stage the driver lives on, and holds."""
-    return name == "driver" or status == 2
+    return name in ("driver", "replay_history") or status == 2

@@ -26,6 +26,9 @@ def describe(file: str, fixed: Mapping[str, str] | None = None) -> LaunchDescrip
         name: text for name, text in (defaults | {"policy": ""}).items() if name not in fixed
     }
 
+    if "replay" in fixed:
+        defaults = {name: defaults[name] for name in defaults if name in graph.REPLAY_ARGUMENTS}
+
     def actions(context: Any) -> list[Node]:
         given = {name: context.launch_configurations[name] for name in defaults}
         given = {name: value for name, value in given.items() if value != defaults[name]}

@@ -1,5 +1,8 @@
+import itertools
+
+import numpy as np
 import pytest
-from bag_builder import commands, merged, ns, states, summary, write_bag
+from bag_builder import Entry, commands, joint_state, merged, ns, states, summary, write_bag
 
 from capable_ros.robot.errors import UserError
 
@@ -59,3 +62,31 @@ def test_a_joint_that_was_never_commanded_is_not_called_healthy(tmp_path):
 def test_encoders_that_read_actions_refuse_a_bag_without(tmp_path):
     with pytest.raises(UserError, match="no policy actions"):
         summary(write_bag(tmp_path / "bag", merged(states(), commands())), "paper")
+
+
+def real_log(shared, run, frozen=None):
+    """One run of the real arm, at its 50 Hz. `frozen` is (joint, from which row)."""
+    with np.load(shared / "real_arm" / "sine_runs.npz") as log:
+        commanded, position = log["commanded"][run], log["position"][run]
+    if frozen:
+        position[frozen[1] :, frozen[0]] = position[frozen[1], frozen[0]]
+    return [
+        Entry(topic, ns(row / 50), joint_state(values[row], ns(row / 50)))
+        for row in range(len(position))
+        for topic, values in (("/joint_states", position), ("/joint_commands", commanded))
+    ]
+
+
+@pytest.mark.parametrize("run", [0, 1])
+def test_the_real_arms_log_shows_no_impairment(shared, tmp_path, run):
+    assert events(tmp_path / "bag", real_log(shared, run)) == []
+
+
+def test_a_joint_frozen_in_the_real_arms_log_is_found_alone_and_soon(shared, tmp_path):
+    delays = []
+    for run, joint, row in itertools.product(range(2), range(7), (40, 75, 110, 145)):
+        found = events(tmp_path / f"{run}-{joint}-{row}", real_log(shared, run, (joint, row)))
+        assert {event["joint"] for event in found} == {f"panda_joint{joint + 1}"}
+        delays.append(found[0]["start"] - row / 50)
+    print(f"{len(delays)} delays: median {np.median(delays):.2f} s, longest {max(delays):.2f} s")
+    assert 0 < min(delays) <= max(delays) <= 0.5

@@ -22,8 +22,9 @@ from bag_builder import (
 )
 
 from capable_ros.bags.bag import Bag
-from capable_ros.bags.joint_messages import NS, nanoseconds
+from capable_ros.bags.joint_messages import NS
 from capable_ros.robot.errors import UserError
+from capable_ros.robot.messages import nanoseconds
 
 STATES, COMMANDS = states(), commands()
 ORDER = [4, 0, 6, 2, 1, 5, 3]
