@@ -14,6 +14,8 @@ COMMANDS = {
     "doctor": ("doctor", "check a set-up before anything moves"),
     "start": ("start", "start an episode in the running graph"),
     "stop": ("stop", "end the episode, and hold the arm"),
+    "home": ("home", "move the arm home, respecting locks"),
+    "recover": ("recover", "clear a real arm's reflex"),
     "reset": ("reset", "set up the next episode"),
     "instruct": ("instruct", "change the policy's instruction"),
     "lock": ("lock", "lock a joint in the running graph"),

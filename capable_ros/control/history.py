@@ -32,13 +32,15 @@ class History:
             tick, last = 0, Transition(Action.idle(), still, still, still, np.zeros(6), False)
         else:
             tick = before.tick + 1
+            # A reading that repeats to the last bit under a command is frozen, not seven locks.
+            frozen = command and command.velocity.any() and (state.q == before.q).all()
             last = Transition(
                 action=action or Action.idle(),
                 commanded=command.velocity * self._period if command else still,
                 realised=state.q - before.q,
                 servo_error=command.position - state.q if command else still,
                 tool_step=pose_difference(position, rotation, before.position, before.rotation),
-                trusted=command is not None and not state.overridden,
+                trusted=command is not None and not (state.overridden or frozen),
             )
         self._waited += last.action.waiting
         progress = min(1.0, (tick - self._waited) / self._length)

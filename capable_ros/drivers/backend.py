@@ -33,7 +33,7 @@ class Backend(Protocol):
         """The latest reading. Call it often: left alone for the timeout, the arm stops."""
 
     def enable(self) -> None:
-        """Takes control, at rest where the arm is."""
+        """Takes control, at rest where the arm is, or raises UserError."""
 
     def move(self, reference: Sequence[float], duration: float) -> None: ...
 
@@ -43,8 +43,8 @@ class Backend(Protocol):
     def hold(self) -> None:
         """Brakes, and forgets every target."""
 
-    def recover(self) -> None:
-        """Clears a reflex, or raises UserError."""
+    def recover(self) -> str:
+        """Clears a reflex, or raises UserError. Returns its names, if no reading could tell."""
 
     def close(self) -> None:
         """Brings the arm to rest, and disconnects."""

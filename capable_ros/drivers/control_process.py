@@ -15,7 +15,7 @@ from capable_ros.drivers.settings import HardwareSettings
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.errors import UserError
 
-_REPORT_PERIOD = 0.004  # s
+_REPORT_PERIOD, _IDLE_PERIOD = 0.0015, 0.004  # s
 _SETTLE = 0.05  # s at rest before control is handed back
 
 
@@ -39,7 +39,7 @@ class ControlLoop:
     def run(self) -> None:
         while self._follower or not (self.leaving or self._channel.closed):
             if self._follower is None:
-                time.sleep(_REPORT_PERIOD)
+                time.sleep(_IDLE_PERIOD)
                 self._report(self._link.read())
             try:
                 if self._follower:

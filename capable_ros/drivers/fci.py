@@ -20,7 +20,7 @@ from capable_ros.robot.arm import Arm
 from capable_ros.robot.errors import UserError
 
 LAGS = {"libfranka": 0.13, "panda": 0.17}  # s; see benchmarks/hardware.py
-_START_TIME, _CONNECT_TIME, _RECOVERY_TIME, _BRAKING_TIME = 60.0, 2.0, 10.0, 5.0  # s, at most
+_START_TIME, _CONNECT_TIME, _ANSWER_TIME, _BRAKING_TIME = 60.0, 2.0, 10.0, 5.0  # s, at most
 _MODES = {
     "userstopped": "the user stop is pressed",
     "guiding": "the arm is being hand-guided",
@@ -34,8 +34,9 @@ class FciBackend:
         self, library: str, address: str, settings: HardwareSettings, timeout: float
     ) -> None:
         """The arm stops by itself if `read` is not called for `timeout` seconds."""
-        _check(library, address, settings)
-        self.lag, self.source = LAGS[library], f"the robot at {address}"
+        check_setup(library, address, settings)
+        self.lag, self.source = LAGS[library], f"the state of the robot at {address}"
+        self._address = address
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._channel, self._serial, self._hand = Channel(ours), 0, None
         self._channel.send(
@@ -62,7 +63,6 @@ class FciBackend:
         self._order("beat")
         self._collect()
         latest, hand = self._latest, self._hand
-        current = latest["serial"] == self._serial
         reflex = (", ".join(latest["errors"]) or "unnamed") if latest["mode"] == "reflex" else ""
         return Reading(
             time=latest["time"],
@@ -73,12 +73,11 @@ class FciBackend:
             active=latest["active"],
             reflex=reflex,
             problem=self._ended() or _MODES.get(latest["mode"]) or (hand.problem if hand else ""),
-            dropped=(latest["dropped"] if current else "") or (hand.failure if hand else ""),
+            dropped=latest["dropped"] or (hand.failure if hand else ""),
         )
 
     def enable(self) -> None:
-        self._serial += 1
-        self._order("enable", serial=self._serial, stiffness=self.arm.stiffness.tolist())
+        self._request("enable", stiffness=self.arm.stiffness.tolist())
         if self._hand:
             self._hand.reset()
 
@@ -94,12 +93,9 @@ class FciBackend:
         if self._hand:
             self._hand.cancel()
 
-    def recover(self) -> None:
-        self._serial += 1
-        self._order("recover", serial=self._serial)
-        self._await(lambda: self._latest["serial"] == self._serial, _RECOVERY_TIME)
-        if self._latest["dropped"]:
-            raise UserError(f"recovery failed: {self._latest['dropped']}")
+    def recover(self) -> str:
+        self._request("recover")
+        return ""
 
     def close(self) -> None:
         self._channel.connection.close()
@@ -117,12 +113,24 @@ class FciBackend:
         self._await(lambda: "q" in self._latest, _CONNECT_TIME)
         robot = self._latest["robot"]
         self.arm = settings.fit(Arm.load(robot["name"], np.array(robot["tool"])), soft)
-        self.joint_prefix = f"{self.arm.name}_"
+        prefix = settings.joint_prefix
+        self.joint_prefix = f"{self.arm.name}_" if prefix is None else prefix
         self.realtime: bool = self._latest["realtime"]
         if settings.gripper:
             from capable_ros.drivers.hand import Hand
 
             self._hand = Hand(address, settings.grasp_force)
+
+    def _request(self, do: str, **values: Any) -> None:
+        self._serial += 1
+        try:
+            self._order(do, serial=self._serial, **values)
+            self._await(lambda: self._latest["serial"] == self._serial, _ANSWER_TIME)
+        except UserError:
+            self.hold()
+            raise
+        if self._latest["dropped"]:
+            raise UserError(f"the robot refused: {self._latest['dropped']}")
 
     def _order(self, do: str, **values: Any) -> None:
         self._channel.send(do=do, time=time.monotonic(), **values)
@@ -143,13 +151,13 @@ class FciBackend:
             remaining = max(0.0, deadline - time.monotonic())
             if not (remaining and select.select([self._channel.connection], [], [], remaining)[0]):
                 raise UserError(
-                    f"{self.source} did not answer within {timeout:g} s. "
+                    f"the robot at {self._address} did not answer within {timeout:g} s. "
                     "Check robot_ip, the cable, and that FCI is active in Desk."
                 )
             self._collect()
 
 
-def _check(library: str, address: str, settings: HardwareSettings) -> None:
+def check_setup(library: str, address: str, settings: HardwareSettings) -> None:
     if not address:
         raise UserError(f"driver:={library} needs robot_ip:=ADDRESS. There is no default.")
     if not re.fullmatch(r"[\w.-]+", address):

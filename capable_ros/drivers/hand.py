@@ -5,10 +5,10 @@ import time
 
 import franka
 
+from capable_ros.drivers.settings import NO_HAND
 from capable_ros.robot.errors import UserError
 
 _STALE = 1.0  # s without a state
-NO_HAND = "If none is mounted, set hardware.gripper to false."
 
 
 class Hand:

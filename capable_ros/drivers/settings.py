@@ -1,7 +1,7 @@
 """What a cell's config says about its arm."""
 
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +14,9 @@ from capable_ros.robot.types import Array
 # The gains that Franka gives its trajectory controller, for loops that close on this computer.
 SOFT_STIFFNESS = np.array([600.0, 600, 600, 600, 250, 150, 50])
 SOFT_DAMPING = np.array([30.0, 30, 30, 30, 10, 10, 5])
+
+NO_HAND = "If none is mounted, set hardware.gripper to false."
+_NAME = r"^/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*$"
 
 _Length = Annotated[float, Field(ge=-1, le=1)]
 _Angle = Annotated[float, Field(ge=-6.3, le=6.3)]
@@ -47,6 +50,9 @@ class Payload(Record):
 class HardwareSettings(Settings):
     section: ClassVar[str] = "hardware"
 
+    joint_prefix: str | None = Field(
+        pattern=r"^\w*$", description="Of every joint's name; null for the arm's own."
+    )
     tool: Tool | None = Field(description="The point that the policy moves; null for the robot's.")
     payload: Payload | None = Field(description="A load to declare; null keeps the robot's.")
     stiffness: tuple[_Stiffness, ...] | None = Field(
@@ -76,3 +82,19 @@ class HardwareSettings(Settings):
             tool=self.tool.transform if self.tool else arm.tool,
             stiffness=np.array(self.stiffness) if self.stiffness else stiffness,
         )
+
+
+class FrankaRos2Settings(Settings):
+    """Names are relative to `namespace`."""
+
+    section: ClassVar[str] = "franka_ros2"
+
+    namespace: str = Field(pattern=f"^/?$|{_NAME}", description="Empty for the graph's own.")
+    joint_states: str = Field(pattern=_NAME, description="The joint state broadcaster's topic.")
+    controller: str = Field(pattern=_NAME, description="The trajectory controller.")
+    gripper: str = Field(pattern=_NAME, description="franka_gripper's node.")
+    hardware_component: str = Field(description="As `ros2 control` lists it.")
+    arm: Literal["panda", "fr3"] | None = Field(description="null to tell by the joints' names.")
+    services: bool = Field(
+        description="Use franka_msgs for the hand, tool, payload, thresholds and recovery."
+    )

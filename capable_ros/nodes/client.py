@@ -104,13 +104,16 @@ class GraphClient:
 
     def set_method(self, method: str) -> None:
         """Chooses the method of the episodes to come."""
-        parameter = Parameter("method", value=method).to_parameter_msg()
-        for spec in NODES:
-            if "method" in spec.parameters:
-                service = Service(f"{spec.name}/set_parameters", SetParameters)
-                (result,) = self.request(service, parameters=[parameter]).results
-                if not result.successful:
-                    raise UserError(result.reason)
+        self.set_argument("method", method)
+
+    def set_argument(self, name: str, value: str | int) -> None:
+        """Changes `method` or `length`, in every node that has it, for the episodes to come."""
+        parameter = Parameter(name, value=value).to_parameter_msg()
+        for node in dict.fromkeys(spec.name for spec in NODES if name in spec.parameters):
+            service = Service(f"{node}/set_parameters", SetParameters)
+            (result,) = self.request(service, parameters=[parameter]).results
+            if not result.successful:
+                raise UserError(result.reason)
 
     def reset(
         self, task: str = "", start_state: int = -1, fault: str = "", forget: bool = True
@@ -123,6 +126,23 @@ class GraphClient:
 
     def stop(self) -> str:
         return self.call(topics.STOP)
+
+    def recover(self) -> str:
+        return self.call(topics.RECOVER)
+
+    def home(self) -> None:
+        """Returns once the arm is there. An interrupt stops it."""
+        try:
+            self.call(topics.HOME)
+            fresh = self._statuses + 2
+            while self._statuses < fresh or self.status.state == DriverStatus.HOMING:
+                seen = self._statuses
+                self.wait(lambda: self._statuses > seen, "the driver's status")  # noqa: B023
+        except KeyboardInterrupt:
+            self.stop()
+            raise
+        if self.status.state != DriverStatus.IDLE:
+            raise UserError(self.status.notice)
 
     def wait_until_ready(self) -> None:
         # The first status may have been waiting since before the last call.

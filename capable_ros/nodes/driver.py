@@ -1,4 +1,4 @@
-"""What every driver shares: episodes, the start, stop and reset services, and the last word."""
+"""What every driver shares: episodes, its services, the safety layer and the last word."""
 
 import time
 from collections.abc import Sequence
@@ -7,9 +7,12 @@ from typing import Any, ClassVar
 from builtin_interfaces.msg import Time
 
 from capable_msgs.msg import DriverStatus
+from capable_ros.control.safety.settings import SafetySettings
 from capable_ros.nodes import convert, diagnostics, topics
 from capable_ros.nodes.base import GraphNode
 from capable_ros.nodes.graph import STAGES, Arguments
+from capable_ros.nodes.guard import Guard
+from capable_ros.nodes.homing import Homing
 from capable_ros.nodes.roster import Roster
 from capable_ros.robot import messages
 from capable_ros.robot.action_space import ActionSpace
@@ -18,33 +21,38 @@ from capable_ros.robot.errors import UserError
 from capable_ros.robot.faults import Fault, parse_faults
 from capable_ros.robot.settings import Config, Settings
 from capable_ros.robot.types import ArmState, JointCommand
+from capable_ros.robot.workspace import Workspace
 
 STATUS_PERIOD = 0.1  # s, and at once on each reference and each change
+GUARD_PERIOD = 0.01  # s between looks at the arm and the heartbeats
 START_TIMEOUT = 3.0  # s: past this, motion would no longer be expected
 IDLE, STARTING, RUNNING = DriverStatus.IDLE, DriverStatus.STARTING, DriverStatus.RUNNING
-STOPPED, FINISHED = DriverStatus.STOPPED, DriverStatus.FINISHED
+STOPPED, FINISHED, HOMING = DriverStatus.STOPPED, DriverStatus.FINISHED, DriverStatus.HOMING
 
 
 class DriverNode(GraphNode):
-    """A back end sets `arm` and `prefix`, calls `open`, and fills in `follow` and `hold`.
+    """A back end sets `arm` and `prefix`, calls `open`, and fills in `sense`, `follow` and `hold`.
 
     The arm follows references only between a start and the end of that episode. Each start makes
     a new episode, for which every stage drops its targets, so nothing old is ever resumed.
     """
 
-    settings: ClassVar[tuple[type[Settings], ...]] = (ActionSpace,)
+    settings: ClassVar[tuple[type[Settings], ...]] = (ActionSpace, SafetySettings, Workspace)
+    default_speed_scale = 1.0
+    state: ArmState  # the last one published
     arm: Arm
     prefix: str
 
     def __init__(self, context: Any) -> None:
         super().__init__(context)
         self.period = self.config.get(ActionSpace).period
-        self.speed_scale, self.lockstep = 1.0, False
-        self.length: int = self.arguments["length"]
+        self.speed_scale = self.read_speed_scale(self.arguments, self.config)
+        self.interval = self.period / self.speed_scale  # of a tick, by the wall clock
+        self.lockstep = False
         self.faults = self.read_faults(self.arguments["fault"])
         self.roster = Roster(() if self.arguments.get("standalone") else STAGES)
         self.status = DriverStatus()  # a back end keeps `overridden` and `robot_time` true
-        self._started_at = self._diagnosed_at = 0.0
+        self._started_at = self._diagnosed_at = self._followed_at = 0.0
         self._state_stamp = Time()
         # Only the first start waits for the recorder: its failure must never keep the arm still.
         self._awaits_recorder = bool(self.arguments["record"] and self.roster.stages)
@@ -53,11 +61,28 @@ class DriverNode(GraphNode):
     def preflight(cls, arguments: Arguments, config: Config) -> None:
         super().preflight(arguments, config)
         cls.read_faults(arguments["fault"])
+        cls.read_speed_scale(arguments, config)
+
+    @classmethod
+    def read_speed_scale(cls, arguments: Arguments, config: Config) -> float:
+        if arguments["speed_scale"]:
+            config = config.override({"safety": {"speed_scale": arguments["speed_scale"]}})
+        return config.get(SafetySettings).speed_scale or cls.default_speed_scale
 
     @classmethod
     def read_faults(cls, text: str) -> tuple[Fault, ...]:
         """A back end refuses here what it cannot inject."""
         return parse_faults(text)
+
+    def default_length(self) -> int:
+        raise NotImplementedError
+
+    def sense(self) -> None:
+        """Shows the arm's state to `guard.states`. In real time it runs every GUARD_PERIOD."""
+        raise NotImplementedError
+
+    def engage(self) -> None:
+        """Takes control of the arm, for an episode or the way home. A UserError refuses."""
 
     def follow(self, command: JointCommand) -> None:
         """Moves the reference to `command` over the coming tick. A UserError stops the episode."""
@@ -86,8 +111,10 @@ class DriverNode(GraphNode):
     def on_running(self) -> None:
         """Runs once every stage has taken up the episode, before the first tick."""
 
-    def open(self) -> None:
-        """Joins the graph, once the arm is known."""
+    def open(self, source: str = "") -> None:
+        """Joins the graph, once the arm is known. `source` names where its states come from."""
+        self.guard = Guard(self, self.arm, self.prefix, self.period, self.roster, source)
+        self._homing = Homing(self)
         self.advertise(topics.EPISODE, topics.PLANNED_FAULTS, topics.DRIVER_STATUS)
         self.advertise(topics.JOINT_STATES, topics.DIAGNOSTICS)
         self.listen(topics.JOINT_REFERENCE, self._on_reference)
@@ -96,12 +123,15 @@ class DriverNode(GraphNode):
         self.serve(topics.START, lambda _: self.start())
         self.serve(topics.STOP, self._on_stop)
         self.serve(topics.RESET, self._on_reset)
+        self.serve(topics.HOME, lambda _: self._homing.start())
         self.create_timer(STATUS_PERIOD, self.watch)
-        self._announce(IDLE)
+        if not self.lockstep:
+            self.create_timer(GUARD_PERIOD, self.check)
+        self.announce(IDLE)
 
     @property
     def active(self) -> bool:
-        return self.status.state in (STARTING, RUNNING)
+        return self.status.state in (STARTING, RUNNING, HOMING)
 
     def obstacle(self) -> str:
         """Why the episode cannot begin now; nothing if it can."""
@@ -109,28 +139,43 @@ class DriverNode(GraphNode):
         awaited = ", ".join(
             self.roster.awaited(episode, now) + ["recorder"] * self._awaits_recorder
         )
-        return self.roster.problem(episode, now) or (awaited and f"waiting for {awaited}")
+        return (
+            self.guard.conflict(now)
+            or self.roster.problem(episode, now)
+            or (awaited and f"waiting for {awaited}")
+        )
 
-    def start(self) -> str:
+    def require_ready(self) -> None:
+        if self.status.state == HOMING:
+            raise UserError("the arm is on its way home.")
         if self.active:
             raise UserError(f"episode {self.status.episode} is running already.")
         if obstacle := self.obstacle():
             raise UserError(f"not ready: {obstacle.rstrip('.')}.")
+
+    def start(self) -> str:
+        self.require_ready()
         self.prepare_start()
+        if where := self.guard.limits.outside(self.state.q):
+            raise UserError(f"the arm is outside the workspace box: {where}. Try `capable home`.")
+        self.engage()
         self._started_at = time.monotonic()
-        self._announce(STARTING)
+        self.announce(STARTING)
         self._run_when_ready()
         return f"episode {self.status.episode} starts"
 
     def stop(self, notice: str, state: int = STOPPED, error: bool = False) -> None:
-        """Ends the episode, if one is under way, and holds the arm."""
-        if not self.active:
-            return
+        """Ends the episode or the way home, if one is under way, and holds the arm."""
+        if self.active:
+            self.end(notice, state, error)
+
+    def end(self, notice: str, state: int, error: bool) -> None:
         status = self.status
+        where = f"episode {status.episode} ended at tick {status.tick}: "
+        text = where * (status.state in (STARTING, RUNNING)) + notice
         status.state, status.notice, status.error = state, notice, error
         self.hold()
         self.report()
-        text = f"episode {status.episode} ended at tick {status.tick}: {notice}"
         if error:
             self.get_logger().error(text)
         else:
@@ -141,9 +186,45 @@ class DriverNode(GraphNode):
 
     def publish_state(self, state: ArmState) -> None:
         header = self.header()
-        self._state_stamp = header.stamp
+        self.state, self._state_stamp = state, header.stamp
+        self.guard.claim(header)
         fields = convert.joint_state_fields(state, self.prefix, self.speed_scale)
         self.send(topics.JOINT_STATES, header, **fields)
+
+    def begin_motion(self, state: int) -> None:
+        self.status.state, self._followed_at = state, time.monotonic()
+        self.guard.limits.reset(self.state.q)
+        self.guard.watchdog.begin(self._followed_at)
+
+    def check(self) -> None:
+        """Stops the arm if it must. In lockstep nothing moves while anything is late."""
+        if not self.lockstep:
+            self.sense()
+        state, guard, now = self.status.state, self.guard, time.monotonic()
+        if state not in (RUNNING, HOMING):
+            return
+        danger = guard.conflict(now)
+        if not (danger or self.lockstep):
+            q = self.state.q if state == RUNNING else None
+            danger = guard.watchdog.danger(now, guard.heard(), q)
+            # Later than a missing heartbeat, which tells more. The arm is at rest by then.
+            silent = now - self._followed_at - self.interval > 2 * guard.timeout
+            if silent and self.roster.stages:
+                danger = danger or f"no {guard.reference_topic}, though every stage is alive"
+        if danger:
+            self.stop(danger, error=True)
+
+    def move(self, command: JointCommand) -> None:
+        """The only way to the arm."""
+        status, guard, before = self.status, self.guard, self.guard.limits.reference
+        command, notice = guard.limits.step(command)
+        if notice and not status.notice:
+            self.get_logger().warning(notice, throttle_duration_sec=2.0)
+        status.notice, status.overridden = notice, bool(notice or self.arguments["dry_run"])
+        self._followed_at = time.monotonic()
+        if not self.arguments["dry_run"]:
+            guard.states.command(self._followed_at, before, command.position)
+            self.follow(command)
 
     def report(self) -> None:
         status = self.status
@@ -165,14 +246,14 @@ class DriverNode(GraphNode):
             status = diagnostics.driver_status(self.get_namespace(), self.status)
             self.send(topics.DIAGNOSTICS, status=[status])
 
-    def _announce(self, state: int) -> None:
+    def announce(self, state: int) -> None:
         number, robot_time = self.status.episode + 1, self.status.robot_time
         self.status = DriverStatus(episode=number, state=state, robot_time=robot_time)
         self.send_faults(topics.PLANNED_FAULTS, self.planned_faults(), self.prefix, episode=number)
         self.send(
             topics.EPISODE,
             episode=number,
-            length=self.length,
+            length=self.get_parameter("length").value or self.default_length(),
             lockstep=self.lockstep,
             period=float(self.period),
             speed_scale=float(self.speed_scale),
@@ -189,23 +270,27 @@ class DriverNode(GraphNode):
         if overdue or self.roster.problem(self.status.episode, now):
             self.stop(f"did not start: {self.obstacle() or 'it took too long'}", error=True)
         elif not self.obstacle():
-            self.status.state = RUNNING
             self.on_running()
+            self.begin_motion(RUNNING)
             self.status.state_stamp = self._state_stamp
             self.report()
 
     def _on_reference(self, message: Any) -> None:
+        self.check()
         status = self.status
-        if (RUNNING, message.episode, message.tick) != (status.state, status.episode, status.tick):
+        if (RUNNING, message.episode) != (status.state, status.episode):
             return
         try:
+            if message.tick != status.tick:
+                raise UserError(
+                    f"tick {message.tick} came in place of {status.tick}, "
+                    "as if two publishers were in conflict"
+                )
             command = messages.read_command(message, self.prefix)
             status.tick += 1
-            status.overridden = self.arguments["dry_run"]
-            if not self.arguments["dry_run"]:
-                self.follow(command)
+            self.move(command)
         except UserError as error:
-            self.stop(f"{topics.JOINT_REFERENCE.name}: {error}", error=True)
+            self.stop(f"{self.guard.reference_topic}: {error}", error=True)
         if self.active:
             status.state_stamp = self._state_stamp
             self.report()
@@ -234,5 +319,5 @@ class DriverNode(GraphNode):
         except UserError:
             self.faults = before
             raise
-        self._announce(IDLE)
+        self.announce(IDLE)
         return "the next episode is set up"

@@ -59,13 +59,16 @@ def _stage(name: str, *parameters: str) -> NodeSpec:
 
 
 def _driver(choice: str, module: str, *parameters: str) -> NodeSpec:
-    shared = ("config", "fault", "length", "dry_run", "record")
+    shared = ("config", "fault", "length", "speed_scale", "dry_run", "record")
     return NodeSpec("driver", module, (*shared, *parameters), lambda a: a["driver"] == choice)
 
 
 _SIM = ("task", "start_state", "seed", "policy", "lockstep", "autostart", "standalone")
 DRIVERS = {
     "sim": _driver("sim", "mujoco_node", *_SIM),
+    "libfranka": _driver("libfranka", "fci_node", "driver", "robot_ip"),
+    "panda": _driver("panda", "fci_node", "driver", "robot_ip"),
+    "franka_ros2": _driver("franka_ros2", "franka_ros2_node", "robot_ip"),
 }
 
 NODES = (
@@ -85,6 +88,7 @@ NODES = (
 
 ARGUMENTS = {
     "driver": Argument("sim", "What moves: the simulator or an arm.", tuple(DRIVERS)),
+    "robot_ip": Argument("", "The arm's address, for libfranka and panda. It has no default."),
     "config": Argument("", "A YAML file that is laid over the shipped settings."),
     "policy": Argument("scripted", "The frozen policy. On hardware it has no default."),
     "instruction": Argument(
@@ -93,7 +97,10 @@ ARGUMENTS = {
     "method": Argument("capable", "The recovery method."),
     "checkpoint": Argument("", "A folder of weights, in place of the method's shipped ones."),
     "fault": Argument("healthy", "What to inject in each episode, such as softlock:joint3@64."),
-    "length": Argument(0, "Ticks in an episode, or 0 for the task's limit.", bounds=(0, _LARGEST)),
+    "length": Argument(
+        0, "Ticks in an episode; 0 is the task's limit, or 600 on a real arm.", bounds=(0, _LARGEST)
+    ),
+    "speed_scale": Argument("", "From 0.01 to 1, in place of the config's safety.speed_scale."),
     "dry_run": Argument(False, "Run every stage on live data, and command nothing."),
     "task": Argument("libero_spatial:0", "The LIBERO task.", sim_only=True),
     "start_state": Argument(
@@ -146,6 +153,8 @@ def resolve(given: Mapping[str, object]) -> dict[str, Any]:
             raise UserError("on hardware the policy has no default: give policy:=NAME.")
         if arguments["method"] == "oracle":
             raise UserError("method 'oracle' is told the true fault, so it needs driver:=sim.")
+    elif arguments["robot_ip"]:
+        raise UserError("robot_ip needs driver:=libfranka (FR3) or driver:=panda.")
     return arguments
 
 
@@ -189,7 +198,10 @@ def nodes(arguments: Arguments) -> list[NodeSpec]:
 def parameter_flags(node: NodeSpec, arguments: Arguments) -> list[str]:
     """The node's parameters as ROS arguments. JSON keeps text such as `1e3` or `a: b` as text."""
     values = {name: json.dumps(arguments[name], ensure_ascii=False) for name in node.parameters}
-    return [word for name, value in values.items() for word in ("-p", f"{name}:={value}")]
+    flags = [word for name, value in values.items() for word in ("-p", f"{name}:={value}")]
+    # franka_bringup has a publisher of its own on that name, which outlives its driver.
+    apart = ["-r", "joint_states:=capable/joint_states"]
+    return flags + apart * (arguments["driver"] == "franka_ros2")
 
 
 def environment(arguments: Arguments) -> dict[str, str]:

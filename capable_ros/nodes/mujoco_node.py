@@ -11,7 +11,6 @@ from capable_ros.nodes import convert, topics
 from capable_ros.nodes.base import run
 from capable_ros.nodes.driver import FINISHED, RUNNING, DriverNode
 from capable_ros.nodes.graph import Arguments, typed
-from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.errors import UserError
 from capable_ros.robot.faults import Fault
 from capable_ros.robot.joints import DOF
@@ -36,7 +35,7 @@ class MujocoNode(DriverNode):
     """Each reference advances the scene by one tick. Between episodes the scene stands still."""
 
     module = "mujoco_node"
-    settings = (ActionSpace, SimSettings)
+    settings = (*DriverNode.settings, SimSettings)
 
     def __init__(self, context: Any) -> None:
         super().__init__(context)
@@ -50,6 +49,7 @@ class MujocoNode(DriverNode):
         self._stepped_at = 0.0
         self.advertise(topics.SCENE_STATE)
         self.open()
+        self.publish_state(self.simulator.state())
         self._publish_scene()
 
     @classmethod
@@ -57,10 +57,17 @@ class MujocoNode(DriverNode):
         super().preflight(arguments, config)
         parse_task(arguments["task"])
 
+    def default_length(self) -> int:
+        return self._start.task.max_steps
+
+    def sense(self) -> None:
+        state = self.state
+        self.guard.states.observe(time.monotonic(), self.status.robot_time, state.q, state.dq)
+
     def follow(self, command: JointCommand) -> None:
         self._step(command)
         self._publish_scene()
-        if self.simulator.success:
+        if self.simulator.success and self.status.state == RUNNING:
             self.status.success = True
             self.stop("the task is done", FINISHED)
 
@@ -71,8 +78,9 @@ class MujocoNode(DriverNode):
             self._held = None
 
     def prepare_start(self) -> None:
-        if self.status.state == FINISHED:
+        if self.status.state == FINISHED or self.simulator.success:
             self._load(self._start)
+        self.publish_state(self.simulator.state())
 
     def prepare_reset(self, request: Any) -> None:
         task = parse_task(request.task) if request.task else self._start.task
@@ -93,8 +101,7 @@ class MujocoNode(DriverNode):
         self._publish_scene()
 
     def watch(self) -> None:
-        interval = self.period / self.speed_scale
-        starved = time.monotonic() - self._stepped_at > _PATIENCE * interval
+        starved = time.monotonic() - self._stepped_at > _PATIENCE * self.interval
         if self.status.state == RUNNING and not self.lockstep and starved and self._held:
             self.status.overridden = True
             self._step(self._held)
@@ -111,7 +118,6 @@ class MujocoNode(DriverNode):
         self.simulator = Simulator(load_scene(start.task), self.config)
         self.simulator.reset(start, self.faults)
         self._start = start
-        self.length = self.arguments["length"] or start.task.max_steps
         self._held: JointCommand | None = None  # keeps the last reference; None while at rest
 
     def _step(self, command: JointCommand) -> None:

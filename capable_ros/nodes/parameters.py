@@ -51,7 +51,7 @@ def _describe_argument(name: str) -> ParameterDescriptor:
     argument = ARGUMENTS[name]
     limits = dict(zip(("ge", "le"), argument.bounds or (), strict=False))
     descriptor = _descriptor(argument.default, argument.description, limits, argument.choices)
-    descriptor.read_only = name != "method"
+    descriptor.read_only = name not in ("method", "length")
     return descriptor
 
 

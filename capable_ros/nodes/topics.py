@@ -30,6 +30,8 @@ KEPT = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 # For a reader that wants only the newest message, from a writer of either reliability.
 SAMPLED = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+# For one that must not slow the writer, and yet miss nothing.
+OVERHEARD = QoSProfile(depth=20, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 JOINT_STATES = Topic("joint_states", JointState, VOLATILE)
 EPISODE = Topic("episode", msg.Episode, LATCHED)
@@ -52,5 +54,7 @@ LOCK_JOINT = Service("lock_joint", srv.LockJoint)
 SET_INSTRUCTION = Service("set_instruction", srv.SetInstruction)
 START = Service("start", Trigger)
 STOP = Service("stop", Trigger)
+HOME = Service("home", Trigger)
+RECOVER = Service("recover", Trigger)
 RESET = Service("reset", srv.ResetEpisode)
 RESET_ESTIMATE = Service("reset_estimate", Trigger)

@@ -1,3 +1,4 @@
+joint_prefix: null
 tool: null
 payload: null
 stiffness: null

@@ -1,3 +1,4 @@
+speed_scale: null
 timeout: 0.15
 home: null
 home_speed: 0.8

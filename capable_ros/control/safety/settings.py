@@ -11,6 +11,11 @@ from capable_ros.robot.settings import Settings
 class SafetySettings(Settings):
     section: ClassVar[str] = "safety"
 
+    speed_scale: float | None = Field(
+        ge=0.01,
+        le=1,
+        description="Slows the tick and the hand; null is 0.25 on a real arm, else 1.",
+    )
     timeout: float = Field(
         ge=0.1, le=5, description="Silence of a stage or of joint states that stops the arm, s."
     )

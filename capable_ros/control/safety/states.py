@@ -18,13 +18,17 @@ class StateMonitor:
 
     def __init__(self, arm: Arm, source: str, timeout: float) -> None:
         self._speed, self._source, self._timeout = 2 * arm.velocity, source, timeout
-        self._values: Array | None = None
-        self._time = self._robot_time = self._bad_at = -math.inf
-        self._bad = ""
+        self._time = self._robot_time = -math.inf
         self.reset()
 
     def reset(self) -> None:
-        """Forgets what was commanded."""
+        """Forgets where the arm was."""
+        self._values: Array | None = None
+        self._bad, self._bad_at, self._frozen = "", -math.inf, False
+        self.rest()
+
+    def rest(self) -> None:
+        """Expects no more motion."""
         self._reference: Array | None = None
         self._anchor: Array | None = None  # the reference when the state last changed
         self._expected_since = math.inf
@@ -40,7 +44,7 @@ class StateMonitor:
         self._values, self._time, self._robot_time = values, time, robot_time
         if before is None or np.array_equal(values, before):
             return True
-        self._anchor, self._expected_since = self._reference, math.inf
+        self._anchor, self._expected_since, self._frozen = self._reference, math.inf, False
         jump = np.abs(q - before[: len(q)]) - self._speed * abs(elapsed)
         if jump.max() > _JUMP:
             joint = JOINTS[int(jump.argmax())]
@@ -60,6 +64,7 @@ class StateMonitor:
             return f"{self._source} {self._bad}"
         if now - self._time > self._timeout:
             return f"{self._source} is stale: nothing for {self._timeout * 1000:.0f} ms"
-        if now - self._expected_since > self._timeout:
+        self._frozen |= now - self._expected_since > self._timeout
+        if self._frozen:
             return f"{self._source} is frozen: every value repeats while the arm should move"
         return ""

@@ -1,0 +1,1 @@
+"""The back end for an arm that franka_ros2 runs."""
