@@ -10,8 +10,8 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from capable_ros.cli.arguments import parse
-from capable_ros.evaluation.executor import available_cores
-from capable_ros.robot.errors import unknown
+from capable_ros.evaluation.executor import MAX_WORKERS, available_cores
+from capable_ros.robot.errors import UserError, unknown
 from capable_ros.robot.resources import resource
 from capable_ros.robot.settings import Config
 
@@ -74,6 +74,8 @@ class RunFlags(ConfigFlags):
     """Other runs' folders, from which to copy the episodes of the methods that are unchanged."""
 
     def load(self, flags: Mapping[str, object]) -> Config:
+        if not 1 <= self.workers <= MAX_WORKERS:
+            raise UserError(f"--workers must be from 1 to {MAX_WORKERS} (got {self.workers}).")
         shared = {
             name: getattr(self, name) for name in ("policy", "episodes", "seed", "controller")
         }

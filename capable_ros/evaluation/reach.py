@@ -17,6 +17,7 @@ from capable_ros.robot.types import Array
 from capable_ros.robot.workspace import Workspace
 
 _ITERATIONS, _RESTARTS = 60, 12
+_PATIENCE, _PROGRESS = 3, 0.9  # a search ends once that many steps leave this share of the cost
 _MAX_STEP = 0.4  # rad
 _AIM = 0.9  # of each tolerance, so that the search ends inside it
 _TILT_LEVER = 0.1  # m that weigh as much as a radian
@@ -73,6 +74,7 @@ class Reach:
         """Damped least squares from `q`, on the errors that exceed their tolerance."""
         (lower, upper), settings = limits, self.settings
         q = q.clip(lower, upper)
+        costs = [math.inf] * _PATIENCE
         for _ in range(_ITERATIONS):
             at, rotation, jacobian = self._kinematics.tool_state(q)
             gap, (x, y, z) = position - at, axis @ rotation
@@ -92,9 +94,12 @@ class Reach:
                 # Near the target only the distance counts, so that the tool may slide around it.
                 rows = np.vstack([gap @ rows[:3] / (distance or 1), rows[3:]])
                 errors = np.append(max(0.0, distance - _AIM * settings.distance), errors[3:])
+            costs.append(errors @ errors)
+            if costs[-1] > _PROGRESS * costs[-1 - _PATIENCE]:
+                break
             pull = errors @ rows
             rows = rows * ~(((q <= lower) & (pull <= 0)) | ((q >= upper) & (pull >= 0)))
-            damping = (1e-5 + 0.5 * errors @ errors) * np.eye(len(errors))
+            damping = (1e-5 + 0.5 * costs[-1]) * np.eye(len(errors))
             step = np.linalg.solve(rows @ rows.T + damping, errors) @ rows
             if (size := np.abs(step).max()) < 1e-4:
                 break
