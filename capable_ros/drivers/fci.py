@@ -17,7 +17,7 @@ from capable_ros.drivers.backend import Reading
 from capable_ros.drivers.channel import Channel, Message
 from capable_ros.drivers.settings import SOFT_STIFFNESS, HardwareSettings
 from capable_ros.robot.arm import Arm
-from capable_ros.robot.errors import UserError
+from capable_ros.robot.errors import UserError, unknown
 
 LAGS = {"libfranka": 0.13, "panda": 0.17}  # s; see benchmarks/hardware.py
 _START_TIME, _CONNECT_TIME, _ANSWER_TIME, _BRAKING_TIME = 60.0, 2.0, 10.0, 5.0  # s, at most
@@ -158,6 +158,8 @@ class FciBackend:
 
 
 def check_setup(library: str, address: str, settings: HardwareSettings) -> None:
+    if library not in LAGS:
+        raise unknown("driver", library, LAGS)
     if not address:
         raise UserError(f"driver:={library} needs robot_ip:=ADDRESS. There is no default.")
     if not re.fullmatch(r"[\w.-]+", address):

@@ -14,6 +14,7 @@ from capable_ros.evaluation.settings import EvalSettings
 from capable_ros.evaluation.summary import method_order, summarise
 from capable_ros.evaluation.tables import Table, tables
 from capable_ros.evaluation.trace import Key, Trace
+from capable_ros.evaluation.trials import judged
 from capable_ros.robot.errors import UserError
 from capable_ros.robot.faults import HEALTHY
 from capable_ros.robot.settings import Config
@@ -27,6 +28,7 @@ def write_report(folder: Path, config: Config, tasks: Collection[str] = ()) -> l
     settings = config.get(EvalSettings)
     identity = read_identity(folder, "eval", "trials")
     _, rows = read_episodes(folder / FILE_NAME)
+    rows = judged(rows)
     rows = sorted((row for row in rows if not tasks or row["task"] in tasks), key=Key.of)
     if not rows:
         raise UserError(f"{folder} holds no finished episode{' of these tasks' * bool(tasks)}.")

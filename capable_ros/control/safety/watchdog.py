@@ -20,7 +20,7 @@ class Watchdog:
     def danger(self, now: float, heard: Mapping[str, float], q: Array | None) -> str:
         """Why to stop, or nothing. Call it often.
 
-        `heard` says when each signal last came. `q` is the measured arm, if it should be in the box.
+        `heard` says when each signal last came. `q` is the arm, if it should be in the box.
         """
         # After a pause of its own, what the driver reads is old, however new it looks.
         paused, self._checked = now - self._checked, now
