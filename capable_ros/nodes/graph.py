@@ -199,9 +199,13 @@ def parameter_flags(node: NodeSpec, arguments: Arguments) -> list[str]:
     """The node's parameters as ROS arguments. JSON keeps text such as `1e3` or `a: b` as text."""
     values = {name: json.dumps(arguments[name], ensure_ascii=False) for name in node.parameters}
     flags = [word for name, value in values.items() for word in ("-p", f"{name}:={value}")]
-    # franka_bringup has a publisher of its own on that name, which outlives its driver.
-    apart = ["-r", "joint_states:=capable/joint_states"]
-    return flags + apart * (arguments["driver"] == "franka_ros2")
+    topic = joint_states_topic(arguments)
+    return flags + ["-r", f"joint_states:={topic}"] * (topic != "joint_states")
+
+
+def joint_states_topic(arguments: Arguments) -> str:
+    # franka_bringup has a publisher of its own on the usual name, which outlives its driver.
+    return "capable/joint_states" if arguments["driver"] == "franka_ros2" else "joint_states"
 
 
 def environment(arguments: Arguments) -> dict[str, str]:
