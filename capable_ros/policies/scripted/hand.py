@@ -7,7 +7,7 @@ import numpy as np
 import pinocchio as pin
 
 from capable_ros.policies.base import Observation
-from capable_ros.policies.scripted.shapes import lattice
+from capable_ros.policies.scripted.shapes import heading, lattice
 from capable_ros.robot.types import Array
 
 OPENING = 0.08  # m between the open fingers
@@ -17,10 +17,8 @@ _DOWN = np.diag([1.0, -1.0, -1.0])
 _CLOSING_STEP = 0.01  # m of opening a tick
 # The faces that lead as the hand advances: centre and half sizes.
 _FACES = (
-    ((0, 0.047, TIP), (0.010, 0.008, 0)),  # the open fingers
-    ((0, -0.047, TIP), (0.010, 0.008, 0)),
-    ((0, 0.053, -0.02), (0.012, 0.012, 0)),
-    ((0, -0.053, -0.02), (0.012, 0.012, 0)),
+    ((0, 0, TIP), (0.010, 0.055, 0)),  # the fingers, and what they sweep as they close
+    ((0, 0, -0.02), (0.012, 0.065, 0)),
     ((0, 0, -0.031), (0.024, 0.106, 0)),  # the palm
     ((0, 0, -0.08), (0.036, 0.108, 0)),
     ((0, 0, -0.12), (0.055, 0.055, 0)),  # the wrist
@@ -32,6 +30,7 @@ class Hand:
     position: Array  # (3,)
     rotation: Array  # (3, 3)
     twist: Array  # (6,)
+    bearing: float  # rad, as seen from the base
     opening: float
     closing: bool  # the last command
 
@@ -42,6 +41,7 @@ class Hand:
             snapshot.position + observation.base_position,
             snapshot.rotation,
             snapshot.jacobian @ snapshot.dq,
+            heading(snapshot.position),
             float(snapshot.fingers.sum()),
             bool(snapshot.last.action.proposed[6] > 0),
         )
@@ -56,7 +56,7 @@ class Hand:
 
     def ticks_to_grip(self, width: float) -> int:
         gap = self.opening - width
-        return int(np.ceil(gap / _CLOSING_STEP)) + 2 if gap > 0.006 else 0
+        return int(np.ceil(gap / _CLOSING_STEP)) + 2 if gap > 0.004 else 0
 
     def ticks_to_let_go(self) -> int:
         return int(np.ceil(max(0.0, 0.9 * OPENING - self.opening) / _CLOSING_STEP))

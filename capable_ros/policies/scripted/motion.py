@@ -8,14 +8,12 @@ import numpy as np
 import pinocchio as pin
 
 from capable_ros.policies.scripted.hand import Hand, outline
+from capable_ros.policies.scripted.response import SCALE, response
 from capable_ros.policies.scripted.shapes import COARSE, HeightMap
 from capable_ros.robot.types import ACTION_SIZE, CHUNK, Array
 
-_SCALE = np.repeat([0.05, 0.5], 3)  # m and rad for an action of 1
-# One tick of LIBERO's controller as a critically damped spring: [step, speed] = this @ [delta, speed].
-_RESPONSE = np.array([[0.126, 0.0271], [4.07, 0.210]])
-_GAIN, _LEAD = 1.4, 0.04  # the delta for each metre to go, from where the tool will be in _LEAD s
-SPEED, _TURN = 0.85, 0.3  # the largest actions
+_GAIN, _LEAD = 1.1, 0.08  # the delta for each metre to go, from where the tool will be in _LEAD s
+_SPEED, _TURN = 0.9, 0.3  # the largest actions
 _HEADROOM = 0.03  # m over whatever the hand passes
 
 
@@ -28,7 +26,7 @@ class Move:
     gripper: float
     tolerance: float = 0.008
     ticks: int = 0
-    speed: float = SPEED
+    speed: float = _SPEED
 
     def way(self, position: Array, angle: float) -> Array:
         """Where to head from `position`, with `angle` still to turn."""
@@ -80,6 +78,7 @@ def chunk(hand: Hand, moves: Sequence[Move]) -> Array:
     """The next actions (CHUNK, 7), on the assumption that the arm answers as a healthy one does."""
     actions = np.empty((CHUNK, ACTION_SIZE))
     position, rotation, twist = hand.position, hand.rotation, hand.twist
+    tick = response(hand.bearing)
     index = waited = 0
     for action in actions:
         while math.dist(position, moves[index].position) < moves[index].tolerance:
@@ -90,10 +89,10 @@ def chunk(hand: Hand, moves: Sequence[Move]) -> Array:
         move = moves[index]
         turn = pin.log3(move.rotation @ rotation.T)
         way = move.way(position, math.hypot(*turn))
-        wanted = _GAIN * (np.concatenate([way, turn]) - _LEAD * twist) / _SCALE
+        wanted = _GAIN * (np.concatenate([way, turn]) - _LEAD * twist) / SCALE
         action[:3], action[3:6] = _capped(wanted[:3], move.speed), _capped(wanted[3:], _TURN)
         action[6] = move.gripper
-        step, twist = _RESPONSE @ np.array([action[:6] * _SCALE, twist])
+        step, twist = (tick @ np.concatenate([action[:6] * SCALE, twist])).reshape(2, 6)
         position, rotation = position + step[:3], pin.exp3(step[3:]) @ rotation
     return actions
 

@@ -31,12 +31,13 @@ def handle(drawer: Mechanism) -> Array:
     return drawer.part.points[outward > outward.max() - _BAR - 0.001]
 
 
-def open_drawer(world: World, hand: Hand, drawer: Mechanism) -> list[Move]:
+def open_drawer(world: World, hand: Hand, drawer: Mechanism, share: float) -> list[Move]:
+    """Pulls it out to `share` of its span."""
     bar = handle(drawer)
-    position = bounds(bar)[0]
+    position = bounds(bar)[0] - 0.004 * drawer.axis
     # The fingers open up and down, across the bar.
     rotation = _leaning(drawer.axis, heading(drawer.axis) + np.pi / 2, _PULL_LEAN)
-    opened = position + (drawer.span - drawer.travel) * drawer.axis
+    opened = position + (share * drawer.span - drawer.travel) * drawer.axis
     pull = [
         pause(position, rotation, GRIPPER_CLOSE, hand.ticks_to_grip(_BAR)),
         Move(opened, rotation, GRIPPER_CLOSE, speed=0.7),

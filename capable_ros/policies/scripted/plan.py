@@ -2,19 +2,23 @@
 
 import math
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import pinocchio as pin
 
 from capable_ros.policies.scripted.grasps import grasps
 from capable_ros.policies.scripted.hand import UP, about_vertical, outline, pointing_down
-from capable_ros.policies.scripted.shapes import FINE, HeightMap, bounds, heading, lattice
+from capable_ros.policies.scripted.shapes import FINE, HeightMap, bounds, heading, top_of
 from capable_ros.policies.scripted.world import Region, Thing, World
 from capable_ros.robot.types import Array
 
 # Costs, for each radian that the hand turns, and for each metre of the rest.
-_TURNING, _BLOCKED, _DROPPING, _OFF_CENTRE, _REACHING = 0.3, 60.0, 15.0, 2.0, 0.3
+_TURNING, _BLOCKED, _CRAMPED, _DROPPING, _OFF_CENTRE, _REACHING = 0.3, 60.0, 2.0, 15.0, 2.0, 0.3
 _EASY_REACH = 0.66  # m from the base
+_SPOTS = 5  # the cheapest, which each grasp is tried at
+_GLANCING = (0.9, 0.9, 1.0)  # a thing slips past what only its edge would touch
+_ESCAPE = 0.02  # m
 _GAP = 0.004  # m under a thing as it is let go
 
 
@@ -24,6 +28,7 @@ class Plan:
     position: Array  # of the tool, at the grasp
     rotation: Array
     width: float
+    escape: Array  # the way out from under an overhang, before the lift
     place: Array  # the thing's centre and its lowest height when let go, from the region's centre
     place_rotation: Array  # of the tool
 
@@ -40,6 +45,7 @@ def make_plan(world: World, goal: list[str]) -> Plan | None:
     """The cheapest way to bring a thing to its region, or None if no grasp takes it."""
     thing, region = world.thing(goal[1]), world.region(goal[2])
     heights, shape = world.heights(FINE, without=thing), outline(FINE)
+    roomy = shape * (1.2, 1.15, 1.0)
     tilt = _tilt(region)
     spots = _spots(world, goal, heights, tilt)
     # The hand leans one way to take a thing that must be tilted, and the other way to leave it.
@@ -48,15 +54,17 @@ def make_plan(world: World, goal: list[str]) -> Plan | None:
     for grasp in grasps(thing):
         rotation = lean @ pointing_down(grasp.yaw)
         # The offset settles a tie between two sides, which noise would otherwise decide.
-        reach = math.dist(grasp.position[:2], world.base[:2] + (0, 0.1))
+        reach = math.dist(grasp.position[:2], (world.base[0], world.base[1] + 0.1))
         cost = grasp.cost + _TURNING * abs(grasp.yaw - 0.02) + _REACHING * reach
         options.append((cost, grasp, rotation))
+    escape = _escape(thing, heights)
     best, lowest = None, math.inf
     for cost, grasp, rotation in sorted(options, key=lambda option: option[0]):
         if cost + spots[0].cost >= lowest:
             break
         hand = grasp.position + shape @ rotation.T
         cost += _BLOCKED * max(0.0, float(heights.lift(hand)))
+        cost += _CRAMPED * max(0.0, float(heights.lift(grasp.position + roomy @ rotation.T)))
         for spot in spots:
             if cost + spot.cost >= lowest:
                 break
@@ -69,9 +77,22 @@ def make_plan(world: World, goal: list[str]) -> Plan | None:
                 place = np.append((thing.centre + spot.shift)[:2], spot.bottom + raised + _GAP)
                 place -= region.centre
                 ending = spot.turn @ rotation
-                best = Plan(thing.centre, grasp.position, rotation, grasp.width, place, ending)
+                best = Plan(
+                    thing.centre, grasp.position, rotation, grasp.width, escape, place, ending
+                )
                 lowest = total
     return best
+
+
+def _escape(thing: Thing, heights: HeightMap) -> Array:
+    top = top_of(thing.points, 0.008)
+    if heights.lift(top + 0.004 * UP) <= 0:
+        return np.zeros(3)
+    ways = np.array([about_vertical(k * np.pi / 4)[:, 0] for k in range(8)])
+    # Away from the side on which the scene stands highest.
+    lifts = heights.lift(top + 0.01 * ways[:, None]).clip(0)
+    away = -(lifts - lifts.min()) @ ways
+    return _ESCAPE * away / max(math.hypot(*away), 1e-9)
 
 
 def _tilt(region: Region) -> Array:
@@ -97,13 +118,13 @@ def _spots(world: World, goal: list[str], heights: HeightMap, tilt: Array) -> li
         points = (thing.points - thing.centre) @ turn.T
         for offset, cost in _offsets(world, goal, room, bounds(points)[1][:2]):
             position = np.append(centre + offset, 0.0)
-            position[2] = heights.lift(points + position)
+            position[2] = heights.lift(points * _GLANCING + position)
             stretch = max(0.0, math.dist(position[:2], world.base[:2]) - _EASY_REACH)
             cost += _DROPPING * (position[2] - region.centre[2]) + 2 * _OFF_CENTRE * stretch
             spots.append(
                 _Spot(position - thing.centre, turn, position[2] + points[:, 2].min(), cost)
             )
-    return sorted(spots, key=lambda spot: spot.cost)
+    return sorted(spots, key=lambda spot: spot.cost)[:_SPOTS]
 
 
 def _fitting_turns(thing: Thing, region: Region, room: Array, goal: list[str]) -> list[Array]:
@@ -122,11 +143,13 @@ def _longest_level_axis(rotation: Array, half: Array) -> Array:
 
 def _offsets(world: World, goal: list[str], room: Array, half: Array) -> list[tuple[Array, float]]:
     """Offsets from the region's centre for a thing of `half` size, each with its cost."""
-    walled = goal[0] == "in"
-    slack = np.maximum(room - half - 0.006, 0.0) if walled else 0.6 * room
     sharing = [other for other in world.goals if other[2:] == goal[2:]]
     if len(sharing) > 1:  # each keeps to its own side
-        side = slack if walled else np.minimum(half + 0.012, 0.8 * room) * (half == half.min())
+        if goal[0] == "in":
+            side = np.maximum(room - half - 0.006, 0.0)
+        else:
+            side = np.minimum(half + 0.012, 0.8 * room) * (half == half.min())
         return [(side * (1 if goal == sharing[0] else -1), 0.0)]
-    offsets = lattice((slack[0], slack[1], 0.0), max(slack.max(), FINE) * 1.001)[:, :2]
-    return [(o, _OFF_CENTRE * math.hypot(*o)) for o in (np.zeros(2), *offsets)]
+    slack = np.maximum(room - half, 0.0)
+    x, y = (np.unique(np.linspace(-extent, extent, 5)) for extent in slack)
+    return [(np.array(offset), _OFF_CENTRE * math.hypot(*offset)) for offset in product(x, y)]

@@ -11,8 +11,8 @@ from capable_ros.policies.scripted.world import World
 from capable_ros.robot.errors import UserError
 from capable_ros.robot.types import GRIPPER_OPEN, Array
 
-_CARRYING = ("in", "on")
 _MOVED = 0.008  # m: a thing that has moved farther is planned for anew
+_CARRIED = 0.05  # m: one that has moved this far between open fingers is being let go
 _OPEN_ENOUGH = 0.7  # of a drawer's span, to put something in it
 
 
@@ -43,9 +43,12 @@ class ScriptedPolicy(Policy):
     def _moves(self, world: World, hand: Hand, satisfied: tuple[bool, ...]) -> list[Move]:
         # A goal may hold before the thing has been let go.
         for goal in world.goals:
-            if goal[0] in _CARRYING and hand.holds((thing := world.thing(goal[1])).points):
-                if plan := self._plans.get(goal[1]):
+            plan = self._plans.get(goal[1])
+            if plan and len(hand.around((thing := world.thing(goal[1])).points)):
+                if hand.closing:
                     return carrying.place(world, hand, thing, world.region(goal[2]), plan)
+                if math.dist(thing.centre, plan.seen_at) > _CARRIED:
+                    return carrying.let_go(hand)
         unmet = [goal for goal, met in zip(world.goals, satisfied, strict=True) if not met]
         if not unmet:
             return [pause(hand.position, hand.rotation, GRIPPER_OPEN, 0)]
@@ -64,10 +67,10 @@ class ScriptedPolicy(Policy):
                 return operating.turn_knob(world, hand, mechanism, on=verb == "turnon")
             if verb == "close":
                 return operating.close_drawer(world, hand, mechanism)
-            if verb == "open" or (
-                mechanism.slides and mechanism.travel < _OPEN_ENOUGH * mechanism.span
-            ):
-                return operating.open_drawer(world, hand, mechanism)
+            if verb == "open":
+                return operating.open_drawer(world, hand, mechanism, 1.05)
+            if mechanism.slides and mechanism.travel < _OPEN_ENOUGH * mechanism.span:
+                return operating.open_drawer(world, hand, mechanism, _OPEN_ENOUGH + 0.13)
         thing, plan = world.thing(goal[1]), self._plans.get(goal[1])
         if plan is None or math.dist(thing.centre, plan.seen_at) > _MOVED:
             plan = self._plans[goal[1]] = make_plan(world, goal)
