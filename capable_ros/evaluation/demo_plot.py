@@ -36,12 +36,16 @@ def draw(title: str, runs: Sequence[Run]) -> bytes:
         for run, colour in zip(runs, _COLOURS, strict=True):
             x, y = run.path[:, across], run.path[:, up]
             width = 1.8 if run.locked else 6.0
-            plot.plot(x, y, color=colour, linewidth=width, alpha=1 if run.locked else 0.5, label=run)
+            plot.plot(
+                x, y, color=colour, linewidth=width, alpha=1 if run.locked else 0.5, label=run
+            )
             plot.plot(x[-1], y[-1], "o" if run.success else "X", color=colour, markersize=9)
         plot.annotate("start", (x[0], y[0]), xytext=(6, 6), textcoords="offset points")
         plot.set(title=name, xlabel=f"{'xyz'[across]} (m)", ylabel=f"{'xyz'[up]} (m)")
         plot.set_aspect("equal", adjustable="datalim")
-    top.legend(*plot.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    top.legend(
+        *plot.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
+    )
 
     last = runs[-1]
     bottom.suptitle(f"Capability that {last.method} estimates: 1 is healthy, 0 is stuck")
@@ -51,7 +55,9 @@ def draw(title: str, runs: Sequence[Run]) -> bytes:
         plot.plot(up, color=_COLOURS[-1], label="positive direction")
         plot.plot(down, "--", color="#56B4E9", label="negative direction")
         plot.set(title=JOINTS[joint], xlabel="tick", ylim=(-0.05, 1.08))
-    bottom.legend(*plot.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
+    bottom.legend(
+        *plot.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False
+    )
     image = io.BytesIO()
     figure.savefig(image, format="png", dpi=110)
     return image.getvalue()

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
@@ -87,7 +87,7 @@ def _serve(lifeline: Connection) -> None:
 @contextmanager
 def _cluster(address: str) -> Iterator[Submit]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ModuleNotFoundError:
         raise UserError("--scheduler needs Dask: install capable_ros[dask].") from None
     try:
@@ -95,7 +95,13 @@ def _cluster(address: str) -> Iterator[Submit]:
     except (OSError, ValueError) as error:
         raise UserError(f"no Dask scheduler at {address}: {error}") from None
     with client:
-        yield partial(client.get_executor(pure=False).submit, _alone)
+        try:
+            yield partial(client.get_executor(pure=False).submit, _alone)
+        except (KilledWorker, CancelledError):
+            raise UserError(
+                f"the cluster at {address} lost its scheduler, or its workers keep dying. "
+                "Run the command again to resume."
+            ) from None
 
 
 def _alone(function: Callable[[J], R], job: J) -> R:

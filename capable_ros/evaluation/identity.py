@@ -35,7 +35,6 @@ class _Watched(Config):
 def shared_identity(config: Config, recorded: Path | None, start: Start) -> dict[str, Any]:
     """What all of a run's episodes have in common. Making the policy also checks it."""
     settings, watched = config.get(EvalSettings), _Watched(config.changes)
-    watched.get(SimSettings), watched.get(ActionSpace)
     if recorded:
         policy = f"recorded, sha256 {_digest([recorded.read_bytes()])}"
     else:
@@ -43,10 +42,20 @@ def shared_identity(config: Config, recorded: Path | None, start: Start) -> dict
         make_policy(policy, watched, start).close()
     if policy == "cloned":
         policy += f", sha256 {checkpoint_digest(Checkpoint.open(resource('models', policy)))}"
-    arm = [resource("config", "arms", "panda.yaml"), resource("config", "libero_response.yaml")]
     return {
         "policy": policy,
+        "policy settings": watched.read,
         **settings.model_dump(include={"seed", "controller", "starts"}),
+        **installed_identity(config),
+    }
+
+
+def installed_identity(config: Config) -> dict[str, Any]:
+    """The simulation, as this process's installation defines it."""
+    watched = _Watched(config.changes)
+    watched.get(SimSettings), watched.get(ActionSpace)
+    arm = [resource("config", "arms", "panda.yaml"), resource("config", "libero_response.yaml")]
+    return {
         "settings": watched.read,
         "arm": _digest(file.read_bytes() for file in arm),
         "versions": {package: version(package) for package in ("capable_ros", "mujoco")},

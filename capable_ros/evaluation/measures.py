@@ -1,10 +1,16 @@
 """From an episode to its row in episodes.csv."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from capable_ros.control.health import COMMANDED, HealthMonitor, Impairment
-from capable_ros.evaluation.episode import Episode
 from capable_ros.robot.types import Array
+
+if TYPE_CHECKING:  # a report of hardware trials needs no MuJoCo
+    from capable_ros.evaluation.episode import Episode
 
 ESTIMATING = ("classical", "capable", "oracle")  # the methods that say which joint is impaired
 

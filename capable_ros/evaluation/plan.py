@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -26,7 +25,6 @@ from capable_ros.sim.tasks import SUITES, Task, parse_task, parse_tasks
 class Job:
     """One episode, with all that a worker needs to run it."""
 
-    run: str  # tells a worker when what it keeps is out of date
     key: Key
     start: Start
     policy: str
@@ -65,7 +63,6 @@ class Plan:
     def jobs(self) -> Iterator[Job]:
         """Task by task, so that a worker loads each scene once; then start by start, so that the
         methods of a half-finished run have met the same episodes."""
-        run = uuid.uuid4().hex
         reference = min(self.methods, key=lambda method: method[0] != "none")
         for task, episodes in self.episodes.items():
             for count, (number, recording) in enumerate(episodes.items()):
@@ -77,7 +74,7 @@ class Plan:
                         )
                         key = Key(str(task), number, fault, *name)
                         policy, controller = self.settings.policy, self.settings.controller
-                        yield Job(run, key, start, policy, recording, method, controller, traced)
+                        yield Job(key, start, policy, recording, method, controller, traced)
 
     def _recorded_episodes(
         self, file: Path, chosen: list[Task]

@@ -32,8 +32,8 @@ def progress(total: int, earlier: int) -> Iterator[Callable[[], None]]:
         bar.advance(task)
         if bar.disable and time.monotonic() - logged > _LOG_EVERY:
             logged, state = time.monotonic(), bar.tasks[0]
-            left = timedelta(seconds=state.time_remaining) if state.time_remaining else "little"
-            console.print(f"{state.completed:.0f} of {total} episodes, {left} left")
+            left = f", {timedelta(seconds=s)} left" if (s := state.time_remaining) else ""
+            console.print(f"{state.completed:.0f} of {total} episodes{left}")
 
     with bar:
         yield advance

@@ -1,8 +1,10 @@
 """Runs the episodes of a plan that a folder does not hold yet."""
 
 import shutil
+import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +42,9 @@ class Run:
 
         count = sum(map(wanted, plan.jobs()))
         jobs = filter(wanted, plan.jobs())
+        function = partial(run_job, uuid.uuid4().hex, read_identity(self.folder, COMMAND))
         with (
-            closing(run_jobs(run_job, jobs, max(1, min(workers, count)), scheduler)) as results,
+            closing(run_jobs(function, jobs, max(1, min(workers, count)), scheduler)) as results,
             progress(count, len(self._done)) as advance,
         ):
             for job, (row, trace) in results:

@@ -2,21 +2,26 @@
 
 import gc
 import random
+import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from multiprocessing.util import Finalize
+from typing import Any
 
 import numpy as np
 
 from capable_ros.evaluation.episode import Episode, Loop
+from capable_ros.evaluation.folder import difference
+from capable_ros.evaluation.identity import installed_identity, method_identities
 from capable_ros.evaluation.measures import measure, path_error_mm, tool_path
 from capable_ros.evaluation.plan import Job
 from capable_ros.evaluation.trace import Trace
 from capable_ros.policies.base import Policy
 from capable_ros.policies.recorded import RecordedPolicy
 from capable_ros.policies.registry import SERVERS, make_policy
+from capable_ros.robot.errors import UserError
 from capable_ros.robot.faults import parse_faults
 from capable_ros.sim.osc import OscSimulator
 from capable_ros.sim.scene import Scene, load_scene
@@ -37,12 +42,14 @@ class _Kept:
 _kept = _Kept()
 
 
-def run_job(job: Job) -> tuple[dict[str, object], Trace | None]:
-    """The episode's row, and its trace if the job asks for one."""
+def run_job(
+    run: str, identity: Mapping[str, Any], job: Job
+) -> tuple[dict[str, object], Trace | None]:
+    """The episode's row, and its trace if the job asks for one. `identity` is the folder's."""
     global _kept
-    if _kept.run != job.run:  # a cluster's workers outlive a run
-        _kept = _Kept(job.run)
-    loop, recording = _loop(job), job.recording
+    if _kept.run != run:  # a cluster's workers outlive a run
+        _kept = _Kept(run)
+    loop, recording = _loop(job, identity), job.recording
     states: list[SceneState] = []
 
     def watch() -> None:
@@ -53,6 +60,8 @@ def run_job(job: Job) -> tuple[dict[str, object], Trace | None]:
         # A policy that samples meets the same draws under every method, on every worker.
         seed = zlib.crc32(repr((job.start.seed, job.key.task, job.key.episode)).encode())
         random.seed(seed), np.random.seed(seed)
+        if torch := sys.modules.get("torch"):
+            torch.manual_seed(seed)
         episode = loop.run(policy, job.start, parse_faults(job.key.fault), watch)
     row = job.key._asdict() | measure(episode, job.key.method)
     if recording:
@@ -78,7 +87,7 @@ def _policy(job: Job) -> Iterator[Policy]:
         yield _kept.policy
 
 
-def _loop(job: Job) -> Loop:
+def _loop(job: Job, identity: Mapping[str, Any]) -> Loop:
     task, config = job.start.task, job.method.config
     if _kept.simulator is None or _kept.simulator.scene.task != task:
         _kept.simulator, _kept.loops = None, {}
@@ -90,6 +99,12 @@ def _loop(job: Job) -> Loop:
         )
     name = (job.key.method, job.key.checkpoint)
     if name not in _kept.loops:
+        # A cluster's worker may have another installation, and weights may be replaced mid-run.
+        here = installed_identity(config) | method_identities({name: job.method})
+        if change := difference(identity, here):
+            raise UserError(
+                f"a worker's files differ from those that the run began with: {change}."
+            )
         _kept.loops[name] = Loop(_kept.simulator, job.method)
     return _kept.loops[name]
 

@@ -17,6 +17,8 @@ import pytest
 from live_graph import PATIENCE, write_recording
 
 from capable_ros.cli.main import main
+from capable_ros.evaluation.episode_log import EpisodeLog
+from capable_ros.evaluation.folder import output_folder
 from capable_ros.evaluation.pool import Pool
 from capable_ros.robot.settings import Config
 
@@ -213,3 +215,14 @@ def test_liberos_own_controller_follows_a_real_recording(shared, tmp_path):
     assert capable(*SHORT, *arguments, "--out", tmp_path) == 0
     (row,) = rows(tmp_path)
     assert row["success"] == row["upstream_success"] == "1" and float(row["path_error_mm"]) < 1.5
+
+
+def test_hardware_trials_are_reported_without_the_simulator(tmp_path):
+    with output_folder(tmp_path, "trials", {}):
+        log = EpisodeLog(tmp_path)
+        for method, success in (("none", 0), ("capable", 1)):
+            trial = {"task": "open the <drawer>", "episode": 0, "fault": "softlock:joint1"}
+            log.append(trial | {"method": method, "success": success, "steps": 90})
+    code = "import sys; sys.modules['mujoco'] = None; import capable_ros.__main__"
+    subprocess.run([sys.executable, "-c", code, "report", tmp_path], check=True)
+    assert "open the &lt;drawer&gt;" in (tmp_path / "report.html").read_text()
