@@ -29,6 +29,8 @@ COMMANDS = {
     "train": ("train", "train a residual policy, or a sweep of them"),
     "pretrain": ("pretrain", "pre-train the capability encoder"),
 }
+# Modules that the robot's computer may lack, and the extra that brings each.
+EXTRA_OF = {"mujoco": "sim", "imageio_ffmpeg": "sim", "torch": "train"}
 
 
 def usage() -> str:
@@ -50,6 +52,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(module.main(arguments[1:]))
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
+        return 2
+    except ModuleNotFoundError as error:
+        if error.name not in EXTRA_OF:
+            raise
+        remedy = f"run `make setup`, or install capable_ros[{EXTRA_OF[error.name]}]"
+        print(f"error: this command needs {error.name}: {remedy}.", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

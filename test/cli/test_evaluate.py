@@ -226,3 +226,7 @@ def test_hardware_trials_are_reported_without_the_simulator(tmp_path):
     code = "import sys; sys.modules['mujoco'] = None; import capable_ros.__main__"
     subprocess.run([sys.executable, "-c", code, "report", tmp_path], check=True)
     assert "open the &lt;drawer&gt;" in (tmp_path / "report.html").read_text()
+    refused = subprocess.run(
+        [sys.executable, "-c", code, *SHORT, "--out", tmp_path], capture_output=True, text=True
+    )
+    assert refused.returncode == 2 and "capable_ros[sim]" in refused.stderr
