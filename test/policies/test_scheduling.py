@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from capable_ros.policies.base import Policy
 from capable_ros.policies.scheduling import ScheduledPolicy
 from capable_ros.policies.settings import InferenceSettings
+from capable_ros.policies.worker import Worker
 from capable_ros.robot.errors import UserError
 from capable_ros.robot.settings import Config
 
@@ -44,7 +45,8 @@ class Rig:
     def __init__(self, policy, delays):
         self.tick, self.ran, self.waits, self.pending = 0, [], [], []
         self.delays = itertools.cycle(delays)
-        self.stage = ScheduledPolicy(policy, SETTINGS, lambda: self.tick * PERIOD, self.submit)
+        self.stage = ScheduledPolicy(policy, SETTINGS, self.submit, lambda: self.tick * PERIOD)
+        self.stage.reset(PERIOD)
 
     def submit(self, job):
         reply = Future()
@@ -58,7 +60,7 @@ class Rig:
                 _, job, reply = self.pending.pop(0)
                 try:
                     reply.set_result(job())
-                except UserError as error:
+                except Exception as error:
                     reply.set_exception(error)
             action = self.stage.step(partial(int, len(self.ran)))
             if action is None:
@@ -106,10 +108,10 @@ def test_a_long_wait_stops_for_good_and_its_reply_is_never_run():
     rig = Rig(policy, [2, 50, 1, 1, 1])
     with pytest.raises(UserError, match=r"the counter gave no action for 2 s"):
         rig.run(100)
-    assert rig.ran == list(range(8)) and len(rig.waits) <= 2 + 40
+    assert rig.ran == list(range(8)) and len(rig.waits) <= 2 + 41
     assert policy.interrupts == 1
     rig.ran = [None] * 500
-    rig.stage.reset()
+    rig.stage.reset(PERIOD)
     rig.run(15)
     assert rig.ran[500] == 500 and policy.resets == 2
 
@@ -143,6 +145,14 @@ def test_a_flush_forgets_the_chunk_and_the_request():
     assert rig.ran[500:] == [500]
 
 
+def test_in_lockstep_whole_chunks_run_however_long_they_take():
+    rig = Rig(Counting(), [2, 100])
+    rig.stage.reset(None)
+    rig.run(118)
+    assert rig.ran == list(range(16))
+    assert rig.stage.report.dropped == rig.stage.report.starved == 0
+
+
 def test_clipping_is_counted():
     rig = Rig(Counting(), [1])
     rig.ran = [None] * 998
@@ -152,7 +162,7 @@ def test_clipping_is_counted():
 
 def test_a_stuck_policy_does_not_hold_up_the_tick():
     policy, release = Counting(), threading.Event()
-    stage = ScheduledPolicy(policy, SETTINGS, clock=lambda: 0.0)
+    stage = ScheduledPolicy(policy, SETTINGS, Worker().submit)
     assert all(stage.step(lambda: release.wait(30) * 7).waiting for _ in range(5))
     release.set()
     while (action := stage.step(lambda: 0)).waiting:

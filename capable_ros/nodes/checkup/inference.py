@@ -50,7 +50,7 @@ def check_inference(
         chunk, seconds = _timed(policy, observation)
     took = f"{policy.name} gave {len(chunk)} actions in {1000 * seconds:.0f} ms"
     if seconds > budget and policy.slow:
-        advice = f"Above {1000 * budget:.0f} ms the arm waits between chunks. Lower the speed scale, or raise `chunk`."
+        advice = f"Above {1000 * budget:.0f} ms the arm waits between chunks: lower speed_scale."
         yield Finding("warn", "inference", f"{took}\n{advice}")
     else:
         yield Finding("ok", "inference", took)

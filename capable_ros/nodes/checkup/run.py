@@ -15,7 +15,7 @@ from capable_ros.nodes.checkup.finding import Finding, attempt
 from capable_ros.nodes.checkup.inference import check_images, check_inference
 from capable_ros.nodes.checkup.sensors import Sensors
 from capable_ros.nodes.client import GraphClient
-from capable_ros.nodes.graph import Arguments
+from capable_ros.nodes.graph import Arguments, joint_states_topic
 from capable_ros.nodes.method_stage import make_method
 from capable_ros.nodes.policy_checks import observable_policy
 from capable_ros.nodes.processes import preflight
@@ -83,7 +83,12 @@ def _policy(arguments: Arguments, config: Config, out: Path, seconds: float) -> 
             observation, speed_scale = _simulated(policy, config, start, arguments), 1.0
         else:
             with GraphClient(arguments["namespace"], arguments["discovery"]) as client:
-                sensors = Sensors(client, policy.cameras, config.get(CameraSettings))
+                sensors = Sensors(
+                    client,
+                    policy.cameras,
+                    config.get(CameraSettings),
+                    joint_states_topic(arguments),
+                )
                 sensors.listen(seconds)
                 yield from sensors.findings(space.rate, arguments["discovery"])
             observation, speed_scale = _sensed(sensors, space, arguments), sensors.speed_scale

@@ -47,11 +47,15 @@ class Sensors:
     """After `listen` and `findings`, its attributes hold whatever could be read."""
 
     def __init__(
-        self, client: GraphClient, cameras: Sequence[str], settings: CameraSettings
+        self,
+        client: GraphClient,
+        cameras: Sequence[str],
+        settings: CameraSettings,
+        joint_topic: str,
     ) -> None:
         self._client, self._node = client, client.node
         self._cameras = LiveCameras(client.node, cameras, settings)
-        self._joint_topic = client.node.resolve_topic_name(topics.JOINT_STATES.name)
+        self._joint_topic = client.node.resolve_topic_name(joint_topic)
         self._arrivals: dict[str, _Arrivals] = defaultdict(_Arrivals)
         self._counted = dict.fromkeys(cameras, 0)
         self._joints: Any = None
@@ -60,11 +64,9 @@ class Sensors:
         self.state: ArmState | None = None
         self.pictures: dict[str, Picture] = {}
         every = QoSProfile(depth=100, reliability=ReliabilityPolicy.BEST_EFFORT)
-        for topic, callback, qos in (
-            (topics.JOINT_STATES, self._on_joints, every),
-            (topics.EPISODE, self._on_episode, topics.EPISODE.qos),
-        ):
-            client.node.create_subscription(topic.kind, topic.name, callback, qos)
+        subscribe, episode = client.node.create_subscription, topics.EPISODE
+        subscribe(topics.JOINT_STATES.kind, joint_topic, self._on_joints, every)
+        subscribe(episode.kind, episode.name, self._on_episode, episode.qos)
 
     def listen(self, seconds: float) -> None:
         end = time.monotonic() + seconds
