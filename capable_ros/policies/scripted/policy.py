@@ -7,8 +7,7 @@ from capable_ros.policies.scripted import carrying, operating
 from capable_ros.policies.scripted.hand import Hand
 from capable_ros.policies.scripted.motion import Move, chunk, pause
 from capable_ros.policies.scripted.plan import Plan, make_plan
-from capable_ros.policies.scripted.world import World
-from capable_ros.robot.errors import UserError
+from capable_ros.policies.scripted.world import World, observed_world
 from capable_ros.robot.types import GRIPPER_OPEN, Array
 
 _MOVED = 0.008  # m: a thing that has moved farther is planned for anew
@@ -29,18 +28,11 @@ class ScriptedPolicy(Policy):
         self._plans.clear()
 
     def infer(self, observation: Observation) -> Array:
-        state = observation.scene
-        if state is None:
-            raise UserError(
-                "policy 'scripted' reads the simulator's state, so it needs driver sim."
-            )
-        if self._world is None or self._world.task != state.start.task:
-            self._world = World(state.start.task)
-        self._world.update(state)
+        self._world = observed_world(observation, self._world)
         hand = Hand.observed(observation)
-        return chunk(hand, self._moves(self._world, hand, state.satisfied))
+        return chunk(hand, self._moves(self._world, hand))
 
-    def _moves(self, world: World, hand: Hand, satisfied: tuple[bool, ...]) -> list[Move]:
+    def _moves(self, world: World, hand: Hand) -> list[Move]:
         # A goal may hold before the thing has been let go.
         for goal in world.goals:
             plan = self._plans.get(goal[1])
@@ -49,15 +41,13 @@ class ScriptedPolicy(Policy):
                     return carrying.place(world, hand, thing, world.region(goal[2]), plan)
                 if math.dist(thing.centre, plan.seen_at) > _CARRIED:
                     return carrying.let_go(hand)
-        unmet = [goal for goal, met in zip(world.goals, satisfied, strict=True) if not met]
-        if not unmet:
+        goal, met = world.agenda[0]
+        if met:
             return [pause(hand.position, hand.rotation, GRIPPER_OPEN, 0)]
-        # Whatever is to be closed is filled first.
-        moves = self._skill(world, hand, min(unmet, key=lambda goal: goal[0] == "close"))
+        moves = self._skill(world, hand, goal)
         if moves[0].gripper == GRIPPER_OPEN:
-            moves.insert(
-                0, pause(hand.position, hand.rotation, GRIPPER_OPEN, hand.ticks_to_let_go())
-            )
+            opening = pause(hand.position, hand.rotation, GRIPPER_OPEN, hand.ticks_to_let_go())
+            return [opening, *moves]
         return moves
 
     def _skill(self, world: World, hand: Hand, goal: list[str]) -> list[Move]:

@@ -6,7 +6,9 @@ from typing import Any
 import mujoco
 import numpy as np
 
+from capable_ros.policies.base import Observation
 from capable_ros.policies.scripted.shapes import HeightMap, surface_points
+from capable_ros.robot.errors import UserError
 from capable_ros.robot.types import Array
 from capable_ros.sim.scene import load_scene
 from capable_ros.sim.state import SceneState
@@ -56,6 +58,7 @@ class World:
         self._shapes = {body: points for body, points in shapes.items() if len(points)}
         self._points: dict[int, Array] = {}
         self.floor = 0.0
+        self.agenda: list[tuple[list[str], bool]] = []  # each goal and whether it is met
 
     def update(self, state: SceneState) -> None:
         data = self._data
@@ -64,6 +67,9 @@ class World:
             body: points @ data.xmat[body].reshape(3, 3).T + data.xpos[body]
             for body, points in self._shapes.items()
         }
+        # The unmet come first, and whatever is to be closed is filled before that.
+        goals = zip(self.goals, state.satisfied, strict=True)
+        self.agenda = sorted(goals, key=lambda entry: (entry[1], entry[0][0] == "close"))
         # Most things stand on the table.
         lowest = sorted(points[:, 2].min() for points in self._points.values())
         self.floor = float(lowest[len(lowest) // 3])
@@ -106,3 +112,13 @@ class World:
     def _thing(self, body: int) -> Thing:
         rotation = self._data.xmat[body].reshape(3, 3).copy()
         return Thing(body, self._data.xipos[body].copy(), rotation, self._points[body])
+
+
+def observed_world(observation: Observation, known: World | None) -> World:
+    """The world as it stands in `observation`. `known` is reused if it is the same task's."""
+    state = observation.scene
+    if state is None:
+        raise UserError("a stand-in policy reads the simulator's state, so it needs driver sim.")
+    world = known if known and known.task == state.start.task else World(state.start.task)
+    world.update(state)
+    return world

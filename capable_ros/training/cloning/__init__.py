@@ -1,0 +1,1 @@
+"""Clones `scripted` into the network of `cloned`."""
