@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar, get_type_hints
 
+import tyro
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -19,25 +20,20 @@ if TYPE_CHECKING:
     from capable_ros.evaluation.tables import Table
 
 T = TypeVar("T")
-_LISTS = (
-    "--method",
-    "--fault",
-    "--tasks",
-    "--checkpoint",
-    "--preset",
-    "--config",
-    "--reuse",
-    "--show",
-)
+# Flags that leave the choice to the config when they are absent, so tyro has no default to show.
+Word = Annotated[str | None, tyro.conf.arg(metavar="STR", help_behavior_hint="")]
+Number = Annotated[int | None, tyro.conf.arg(metavar="INT", help_behavior_hint="")]
+Words = Annotated[tuple[str, ...], tyro.conf.arg(metavar="STR...", help_behavior_hint="")]
+Paths = Annotated[tuple[Path, ...], tyro.conf.arg(metavar="PATH...", help_behavior_hint="")]
 
 
 @dataclass(frozen=True, kw_only=True)
 class ConfigFlags:
-    tasks: tuple[str, ...] = ()
+    tasks: Words = ()
     """SUITE or SUITE:ID,ID. Default: the configured pool, or else all."""
-    preset: tuple[str, ...] = ()
+    preset: Words = ()
     """Shipped configs, by their names in config/presets."""
-    config: tuple[Path, ...] = ()
+    config: Paths = ()
     """YAML files of settings. Later ones, and then flags, take precedence."""
 
     def load(self, flags: Mapping[str, object]) -> Config:
@@ -57,20 +53,20 @@ class ConfigFlags:
 class RunFlags(ConfigFlags):
     out: Path
     """The results' folder. Run the command again to resume it, or to add to it."""
-    policy: str | None = None
+    policy: Word = None
     """scripted (default), cloned, recorded:FILE, openvla_oft:URL, openpi:URL, vla_eval:URL or
     package.module:Class."""
-    episodes: int | None = None
+    episodes: Number = None
     """For each task. Default: 10, or all of a recording's."""
-    seed: int | None = None
+    seed: Number = None
     """Of fixtures, drawn start states and random onsets. Default: 0."""
-    controller: str | None = None
+    controller: Word = None
     """joint (ours, the default), or osc (LIBERO's own, through its env.step)."""
     workers: int = available_cores()
     """Processes on this machine."""
-    scheduler: str | None = None
+    scheduler: Word = None
     """A Dask scheduler's address, to use its workers instead."""
-    reuse: tuple[Path, ...] = ()
+    reuse: Paths = ()
     """Other runs' folders, from which to copy the episodes of the methods that are unchanged."""
 
     def load(self, flags: Mapping[str, object]) -> Config:
@@ -84,16 +80,20 @@ class RunFlags(ConfigFlags):
 
 def parse_flags(kind: type[T], command: str, arguments: Sequence[str]) -> T:
     """A list's flag may be repeated. Left to itself, tyro would keep only the last."""
+    hints = get_type_hints(kind, include_extras=True)
+    listed = {f"--{name}" for name, hint in hints.items() if hint in (Words, Paths)}
     lists: dict[str, list[str]] = {}
     words = others = list[str]()
     for word in arguments:
         flag, equals, value = word.partition("=")
-        if flag in _LISTS:
+        if flag in listed:
             words = lists.setdefault(flag, [flag])
             words += [value] if equals else []
         else:
             words = others if word.startswith("-") else words
             words.append(word)
+    if bare := [flag for flag, found in lists.items() if len(found) == 1]:
+        raise UserError(f"{bare[0]} needs at least one value.")
     return parse(kind, command, [*others, *(word for found in lists.values() for word in found)])
 
 

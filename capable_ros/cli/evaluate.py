@@ -3,25 +3,24 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from capable_ros.cli.eval_flags import RunFlags, parse_flags, print_table
+from capable_ros.cli.eval_flags import Paths, RunFlags, Word, Words, parse_flags, print_table
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluate(RunFlags):
     """Runs each method under each fault on the same LIBERO episodes, and compares them."""
 
-    method: tuple[str, ...] = ()
+    method: Words = ()
     """none, classical, global_history, paper, capable or oracle. Default: none capable."""
-    fault: tuple[str, ...] = ()
+    fault: Words = ()
     """Such as healthy, lock:joint3, lock:joint1@10-60 or damping:joint3=20. Default: healthy
     lock:joint3."""
-    checkpoint: tuple[Path, ...] = ()
+    checkpoint: Paths = ()
     """In place of a method's shipped one. Several for one method count as its training seeds."""
-    starts: str | None = None
+    starts: Word = None
     """evaluation (default), or training: the start states to tune on."""
-    show: tuple[str, ...] = ()
+    show: Words = ()
     """Episodes to plot and film, as SUITE:ID/EPISODE. Default: the first of each suite."""
     video: bool = False
     """Film the shown episodes, with the methods side by side."""

@@ -94,7 +94,7 @@ class Reach:
                 # Near the target only the distance counts, so that the tool may slide around it.
                 rows = np.vstack([gap @ rows[:3] / (distance or 1), rows[3:]])
                 errors = np.append(max(0.0, distance - _AIM * settings.distance), errors[3:])
-            costs.append(errors @ errors)
+            costs.append(float(errors @ errors))
             if costs[-1] > _PROGRESS * costs[-1 - _PATIENCE]:
                 break
             pull = errors @ rows
@@ -112,7 +112,8 @@ class Reach:
         position, axis = self.target(q)
         reached = np.zeros(grid.shape[:2], dtype=bool)
         nearest = np.linalg.norm(grid - position, axis=2).argmin()
-        waiting = deque([(*divmod(int(nearest), grid.shape[1]), q)])
+        row, column = divmod(int(nearest), len(grid[0]))
+        waiting = deque([(row, column, q)])
         while waiting:
             row, column, seed = waiting.popleft()
             inside = 0 <= row < grid.shape[0] and 0 <= column < grid.shape[1]
