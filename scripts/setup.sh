@@ -74,9 +74,17 @@ install_project() {
     write_overlay
 }
 
+# Where Python may not write bytecode, every node would compile its libraries at each start.
+# Some libraries ship files for a newer Python; those fail to compile, and are never imported.
+compile_bytecode() {
+    "$venv/bin/python" -W ignore -m compileall -qq -j 0 -x '/site-packages/.*/tests?/' \
+        "$venv"/lib/python3*/site-packages capable_ros || true
+}
+
 install_franka_sim() {
     uv venv --quiet --clear "$venv/franka-sim"
-    uv pip sync --quiet --python "$venv/franka-sim/bin/python" --require-hashes requirements/franka-sim.txt
+    uv pip sync --quiet --compile-bytecode --python "$venv/franka-sim/bin/python" \
+        --require-hashes requirements/franka-sim.txt
 }
 
 set_up() {
@@ -91,8 +99,9 @@ set_up() {
     [[ $profile == robot ]] || once torch "$torch $TORCH_VERSION" install_torch "$torch"
     once capable_msgs "$(digest capable_msgs) $(grep -E '^(numpy|ros-)' $lock | sha256sum)" \
         bash capable_msgs/build_into_venv.sh "$venv"
-    once capable_ros "$(digest setup.py package.xml launch scripts) $(echo capable_ros/nodes/*_node.py)" \
+    once capable_ros "$(digest setup.py package.xml launch scripts) $(ls capable_ros/nodes/*_node.py)" \
         install_project
+    once bytecode "$(digest "$stamps" -not -name bytecode -not -name origin)" compile_bytecode
 }
 
 # uv keeps the pins of the file that it overwrites, unless an option says to upgrade.
