@@ -45,7 +45,8 @@ def evaluate(
             estimator = replace(method, config=ticks.config).estimator(ticks.arm)
             trace = run_estimator(ticks, estimator, progress.task(label(method), ticks.most))
             if not trace.trusted.any():
-                raise UserError(f"{path} has no tick in which the arm was following commands.")
+                why = " ".join(ticks.notes)
+                raise UserError(f"{path} has no tick in which the arm followed commands. {why}")
             found = findings(trace, ticks)
             notes = [*bag.notes, *ticks.notes]
             if untested := ", ".join(found["untested_joints"]):

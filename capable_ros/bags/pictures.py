@@ -28,7 +28,8 @@ def capability_figure(trace: Trace) -> Figure:
     axes.fill_between(x[starts], -0.15, DOF, where=left_out, color=_LEFT_OUT, alpha=0.3, lw=0)
     axes.hlines(floors, x[0], x[-1], color=_LEFT_OUT, lw=0.5)
     for direction, colour in enumerate((_NEGATIVE, _POSITIVE)):
-        lines = axes.plot(x[starts], floors + _BAND * lowest[:, :, direction], color=colour, lw=1)
+        heights = floors + _BAND * lowest[:, :, direction]
+        lines = axes.step(x[starts], heights, where="post", color=colour, lw=2 - direction)
         lines[0].set_label(f"{('negative', 'positive')[direction]} direction")
     for joint, floor in enumerate(floors):
         found = [each for each in trace.impairments if each.joint == joint]

@@ -31,7 +31,7 @@ class Rerun:
             "joint_command": deque(),
         }
         self._before: RerunTick | None = None
-        self._finished = False
+        self._has_states = self._finished = False
 
     def add(self, topic: str, message: Any) -> None:
         if topic in PARTS:
@@ -40,6 +40,7 @@ class Rerun:
             self._episodes[message.episode] = message
         elif topic == "joint_states":
             self._states.append(message)
+            self._has_states = True
         else:
             self._outputs[topic].append(message)
 
@@ -65,7 +66,9 @@ class Rerun:
         if before and follows:
             wanted += [(q, before.recorded.snapshot.header.stamp) for q in self._outputs.values()]
         found = [_take(queue, stamp) for queue, stamp in wanted]
-        if not self._finished and not all(queue for queue, _ in wanted):
+        # An empty queue has not reached this tick yet. Any other has passed it, or holds it.
+        awaited = wanted if self._has_states else wanted[1:]
+        if not self._finished and not all(queue for queue, _ in awaited):
             return None
 
         self._ticks.popleft()

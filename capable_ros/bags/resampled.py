@@ -62,14 +62,6 @@ def resampled_ticks(bag: Bag, choice: Choice, config: Config, progress: Progress
     start = min(states.recorded[0], commands.recorded[0]) if jumps else bag.start
     elapsed = (times - start) / NS
 
-    def read() -> Iterator[BagTick]:
-        history, idle, fingers = History(arm, seconds), Action.idle(), np.zeros(2)
-        history.reset(episode=0, length=len(times))
-        velocity = commanded / seconds
-        for k, time in enumerate(elapsed.tolist()):
-            last = JointCommand(target[k], velocity[k], GRIPPER_KEEP) if trusted[k] else None
-            yield BagTick(time, history.step(ArmState(q[k], dq[k], fingers), None, last), idle)
-
     counts = {
         "Backward jumps of the clock, after which time here carries on": jumps,
         "Gaps in the joint states": int((~unbroken).sum()) - 1 - jumps,
@@ -79,6 +71,20 @@ def resampled_ticks(bag: Bag, choice: Choice, config: Config, progress: Progress
     notes = [f"{what}: {count}." for what, count in counts.items() if count > 0]
     if not command.prefixes:
         notes.append(f"{command.name} names no joints, and was read as joint1..joint7 in order.")
+    about_the_bag = len(notes)
+
+    def read() -> Iterator[BagTick]:
+        history, idle, fingers = History(arm, seconds), Action.idle(), np.zeros(2)
+        history.reset(episode=0, length=len(times))
+        velocity, frozen = commanded / seconds, 0
+        for k, time in enumerate(elapsed.tolist()):
+            last = JointCommand(target[k], velocity[k], GRIPPER_KEEP) if trusted[k] else None
+            snapshot = history.step(ArmState(q[k], dq[k], fingers), None, last)
+            frozen += last is not None and not snapshot.last.trusted
+            yield BagTick(time, snapshot, idle)
+        what = "Ticks left out because the whole reading stood still under a command"
+        notes[about_the_bag:] = [f"{what}: {frozen}."] if frozen else []
+
     topics = {"state": state.name, "command": command.name}
     return Ticks(read, len(times), arm, config, joints, topics, notes)
 

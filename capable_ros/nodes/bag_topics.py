@@ -10,7 +10,7 @@ from typing import Any
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rosbags import interfaces
 from rosbags.interfaces import Qos, QosDurability, QosReliability
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
 
 from capable_ros.bags.joint_messages import NS
 from capable_ros.bags.storage import Topic
@@ -38,8 +38,11 @@ def describe(name: str, kind: Any, offers: Iterable[QoSProfile]) -> Topic:
     nested = [f"\n{'=' * 80}\nMSG: {title}\n{text}" for title, text in texts[1:]]
     definition = "".join([texts[0][1], *nested])
     store = get_typestore(Stores.EMPTY)
-    store.register(get_types_from_msg(definition, type_name))
-    return Topic(name, type_name, definition, qos, type_hash=store.hash_rihs01(type_name))
+    try:
+        store.register(get_types_from_msg(definition, type_name))
+        return Topic(name, type_name, definition, qos, type_hash=store.hash_rihs01(type_name))
+    except TypesysError:  # rosbags lacks a few field types, such as wstring; the hash is optional
+        return Topic(name, type_name, definition, qos)
 
 
 def to_bag(qos: QoSProfile) -> Qos:

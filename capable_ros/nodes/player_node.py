@@ -6,9 +6,11 @@ from typing import Any
 from capable_ros.bags.bag import Bag
 from capable_ros.bags.joint_topics import Choice
 from capable_ros.bags.recorded import graph_namespace
+from capable_ros.nodes import topics
 from capable_ros.nodes.base import GraphNode, run
 from capable_ros.nodes.graph import Arguments
 from capable_ros.nodes.playback import Playback
+from capable_ros.nodes.recording import JOINT_STATE_TOPICS
 from capable_ros.nodes.replay_node import INPUTS, PLAYED
 from capable_ros.robot.errors import UserError
 from capable_ros.robot.settings import Config
@@ -51,16 +53,16 @@ def _open(arguments: Arguments) -> Bag:
 
 def _names(bag: Bag) -> dict[str, str]:
     namespace = graph_namespace(bag, Choice())
-    names = {f"{namespace}/{topic.name}": f"{PLAYED}/{topic.name}" for topic in INPUTS}
-    if namespace is None or names.keys() - bag.topics.keys():
-        missing = ", ".join(
-            t.name for t in INPUTS if f"{namespace or ''}/{t.name}" not in bag.topics
-        )
+    held = {name.removeprefix(f"{namespace}/"): name for name in bag.topics}
+    needed = [topic.name for topic in INPUTS if topic is not topics.JOINT_STATES]
+    if missing := ", ".join(name for name in needed if name not in held):
         raise UserError(
             f"{bag.path} is no recording of a run of this graph: it lacks {missing}.\n"
             "`capable bag eval` takes other stacks' bags."
         )
-    return names
+    states = [held[name] for name in JOINT_STATE_TOPICS if name in held][:1]
+    names = {held[name]: f"{PLAYED}/{name}" for name in needed}
+    return names | dict.fromkeys(states, f"{PLAYED}/{topics.JOINT_STATES.name}")
 
 
 def main() -> int:

@@ -12,6 +12,7 @@ from rclpy.qos import QoSProfile
 
 from capable_ros.bags.writer import BagWriter
 from capable_ros.nodes import bag_topics, topics
+from capable_ros.nodes.graph import joint_states_topic
 
 # A subscription to each waits from the start, so that not even a first message is missed.
 GRAPH_TOPICS = (
@@ -19,6 +20,7 @@ GRAPH_TOPICS = (
     *(topics.ESTIMATE, topics.CORRECTED_ACTION, topics.JOINT_COMMAND, topics.JOINT_REFERENCE),
     *(topics.PLANNED_FAULTS, topics.FAULTS, topics.HALT),
 )
+JOINT_STATE_TOPICS = (joint_states_topic({"driver": "franka_ros2"}), topics.JOINT_STATES.name)
 FLUSH_PERIOD = 0.2  # s, the most that a kill can cost
 _DRAIN_TIME = 3.0  # s, at most, for what is still queued at the end
 
@@ -32,7 +34,7 @@ class Recording:
         self._node, self._on_failure = node, on_failure
         own = {node.resolve_topic_name(topic.name): topic for topic in GRAPH_TOPICS}
         # Others may publish these, so type and QoS are learnt from the publisher.
-        others = (topics.JOINT_STATES.name, topics.DIAGNOSTICS.name, *extra)
+        others = (*JOINT_STATE_TOPICS, topics.DIAGNOSTICS.name, *extra)
         self.awaited = {node.resolve_topic_name(name) for name in others} - own.keys()
         self.writer = BagWriter(folder)
         self.failure = ""

@@ -6,7 +6,7 @@ from bag_builder import Entry, commands, joint_state, merged, ns, states, summar
 
 from capable_ros.robot.errors import UserError
 
-METHOD = "classical"
+METHOD = "capable"
 TOLERANCE = 0.15  # s, between rates and across gaps, as docs/bags.md states
 
 
