@@ -101,7 +101,7 @@ set_up() {
         bash capable_msgs/build_into_venv.sh "$venv"
     once capable_ros "$(digest setup.py package.xml launch scripts) $(ls capable_ros/nodes/*_node.py)" \
         install_project
-    once bytecode "$(digest "$stamps" -not -name bytecode -not -name origin)" compile_bytecode
+    once bytecode "$(digest "$stamps" -not -name bytecode -not -name franka-sim)" compile_bytecode
 }
 
 # uv keeps the pins of the file that it overwrites, unless an option says to upgrade.
