@@ -42,7 +42,13 @@ class Allocation:
         self._box_upper = upper - settings.box_margin
 
     def step(
-        self, q: Array, jacobian: Array, error: Array, posture: Array, capability: Array
+        self,
+        q: Array,
+        jacobian: Array,
+        error: Array,
+        posture: Array,
+        capability: Array,
+        pace: float,
     ) -> Array:
         """`jacobian` (6, 7) and `error` (6,) are in the tool's frame: yaw is their last row."""
         settings = self._settings
@@ -55,21 +61,22 @@ class Allocation:
         hessian.flat[:: DOF + 1] += (
             (settings.step_weight + settings.posture_weight) * self._heaviness + damping
         ) + settings.impaired_weight * lost * lost
-        rows, lower, upper = self._constraints(q, capability)
+        rows, lower, upper = self._constraints(q, capability, pace)
         step, _, solved, _ = daqp.solve(hessian, gradient, rows, upper, lower)
         # Standing still is always feasible, so only a numerical failure ends here.
         return step if solved == 1 else np.zeros(DOF)
 
-    def joint_bounds(self, q: Array, capability: Array) -> tuple[Array, Array]:
+    def joint_bounds(self, q: Array, capability: Array, pace: float) -> tuple[Array, Array]:
         down, up = self._arm.velocity_bounds(q)
-        scale = self._settings.speed * self._period * capability
-        lower = np.maximum(down * scale[:, 0], _APPROACH * (self._lower - q))
-        upper = np.minimum(up * scale[:, 1], _APPROACH * (self._upper - q))
+        scale = self._settings.speed * self._period
+        down, up = np.maximum(down * scale, -pace), np.minimum(up * scale, pace)
+        lower = np.maximum(down * capability[:, 0], _APPROACH * (self._lower - q))
+        upper = np.minimum(up * capability[:, 1], _APPROACH * (self._upper - q))
         return lower, upper
 
-    def _constraints(self, q: Array, capability: Array) -> tuple[Array, Array, Array]:
+    def _constraints(self, q: Array, capability: Array, pace: float) -> tuple[Array, Array, Array]:
         """Rows for the walls that are near, and the bounds on the joints and then on those rows."""
-        lower, upper = self.joint_bounds(q, capability)
+        lower, upper = self.joint_bounds(q, capability, pace)
         rows = _NO_ROWS
         points = self._kinematics.points(q)
         below, above = self._box_lower - points, self._box_upper - points

@@ -71,7 +71,13 @@ class Pseudoinverse(Allocation):
         self._damping = config.get(ClassicalSettings).damping
 
     def step(
-        self, q: Array, jacobian: Array, error: Array, posture: Array, capability: Array
+        self,
+        q: Array,
+        jacobian: Array,
+        error: Array,
+        posture: Array,
+        capability: Array,
+        pace: float,
     ) -> Array:
         settings, available = self._settings, capability.min(axis=1) ** 4
         damping = self._damping + settings.error_damping * self._weights.dot(error * error)
@@ -83,5 +89,5 @@ class Pseudoinverse(Allocation):
         )
         gram = weighted.dot(jacobian.T) + np.diag(damping / self._weights)
         step = drift + weighted.T.dot(np.linalg.solve(gram, error - jacobian.dot(drift)))
-        lower, upper = self.joint_bounds(q, np.ones_like(capability))
+        lower, upper = self.joint_bounds(q, np.ones_like(capability), pace)
         return np.minimum(np.maximum(step, np.minimum(lower, 0.0)), np.maximum(upper, 0.0))

@@ -19,6 +19,8 @@ from capable_ros.robot.types import Action, Array, Estimate, JointCommand, Snaps
 
 # Estimates between these are stretched over 0 to 1, so that noise near either end moves nothing.
 _STUCK, _HEALTHY = 0.15, 0.85
+# Joint motion that a tool motion may take, away from singularities.
+_RAD_PER_METRE, _RAD_PER_RAD = 6.0, 2.0
 
 
 class Controller:
@@ -54,7 +56,9 @@ class Controller:
         lead, made_good, lost = self._lead.step(last.position - q, last.velocity, capability)
         if lost.any():
             response.shift(-snapshot.jacobian.dot(lost))
+        before = response.position, response.rotation
         response.step(base_delta(action.executed, self._space, snapshot.rotation))
+        pace = self._pace(pose_difference(response.position, response.rotation, *before))
 
         # Planning from where the arm is heading, not where it is, keeps servo lag out of the loop.
         heading = q + made_good
@@ -62,7 +66,7 @@ class Controller:
         distance = self._bound_error(position, rotation)
         error = np.concatenate([distance.dot(rotation), self._turn(rotation)])
         local = (rotation.T @ jacobian.reshape(2, 3, DOF)).reshape(6, DOF)
-        step = self._allocation.step(heading, local, error, response.posture, capability)
+        step = self._allocation.step(heading, local, error, response.posture, capability, pace)
         notice = self._reach.step(distance, jacobian[:3].dot(step), estimate.capability)
 
         reference = self._within_limits(q + lead + (0.0 if notice else step), last.position)
@@ -70,6 +74,12 @@ class Controller:
         gripper = 0.0 if notice else float(action.executed[6])
         self._command = JointCommand(reference, velocity, gripper, notice)
         return self._command
+
+    def _pace(self, healthy_step: Array) -> float:
+        """The largest joint step, rad. An error that has built up is closed slowly, not at once."""
+        x, y, z, *turn = healthy_step.tolist()
+        asked = _RAD_PER_METRE * math.hypot(x, y, z) + _RAD_PER_RAD * math.hypot(*turn)
+        return asked + self._settings.catch_up_speed * self._space.period
 
     def _bound_error(self, position: Array, rotation: Array) -> Array:
         """Keeps the healthy arm near the real one, and returns the way from this one to it (3,)."""

@@ -33,7 +33,8 @@ class History:
         else:
             tick = before.tick + 1
             # A reading that repeats to the last bit under a command is frozen, not seven locks.
-            frozen = command and command.velocity.any() and (state.q == before.q).all()
+            several = command and np.count_nonzero(command.velocity) > 1
+            frozen = several and (state.q == before.q).all()
             last = Transition(
                 action=action or Action.idle(),
                 commanded=command.velocity * self._period if command else still,

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from capable_ros.control.health import IMPAIRED_BELOW
 from capable_ros.control.settings import ControllerSettings
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.joints import DOF
@@ -12,7 +13,6 @@ from capable_ros.robot.types import Array
 _WRIST_SHARE = 0.3  # of the yield torque, since the wrist is weaker and its levers are shorter
 _PROBE_RANGE = (0.002, 0.03)  # rad: above sensor noise, and small enough to disturb nothing
 _MEMORY = 0.5  # s for which motion that was given up can still be won back
-_PROBE_BELOW = 0.5  # capability
 
 
 class Lead:
@@ -52,20 +52,20 @@ class Lead:
         # An impaired joint gives way at once, so that nothing leans on it.
         rate = 1.0 - able * (1.0 - self._settings.yield_rate)
         kept = lead - rate * excess
-        kept = np.where(
-            able < _PROBE_BELOW,
-            np.minimum(np.maximum(kept, -self._amplitude), self._amplitude),
-            kept,
+        slight = np.minimum(
+            np.maximum(kept * np.where(able, 1.0, 0.5), -self._amplitude), self._amplitude
         )
+        kept = np.where(able < IMPAIRED_BELOW, slight, kept)
 
         # What a healthy joint gives up was blocked by the world. Until a fault is recognised it
         # looks the same, so that loss is remembered, and handed to the other joints afterwards.
         lost = able * (lead - kept)
         owed = self._given_up * self._forget + lost
-        won_back = owed * (np.where(owed > 0, capability[:, 1], capability[:, 0]) < _PROBE_BELOW)
+        won_back = owed * (np.where(owed > 0, capability[:, 1], capability[:, 0]) < IMPAIRED_BELOW)
         self._given_up = owed - won_back
 
+        # Probing both ways tells a lock from a new limit, and shows when either has gone.
         self._time += self._period
         wave = math.sin(2 * math.pi * self._time / self._settings.probe_period)
-        self._probe = self._amplitude * (wave * (capability[:, int(wave > 0)] < _PROBE_BELOW))
+        self._probe = self._amplitude * (wave * (capability.min(axis=1) < 1.0))
         return kept + self._probe, able * kept, lost - won_back

@@ -23,6 +23,9 @@ class ControllerSettings(Settings):
         gt=0, le=0.3, description="How far the healthy arm's tool may get ahead of the real one, m."
     )
     max_angle: float = Field(gt=0, le=1.5, description="The same for its orientation, rad.")
+    catch_up_speed: float = Field(
+        gt=0, le=3, description="Joint speed beyond what the action calls for, rad/s."
+    )
     hold_after: float = Field(
         gt=0, le=60, description="Time without progress after which a motion is out of reach, s."
     )

@@ -35,6 +35,6 @@ def tokens(commanded: Array, realised: Array, error: Array, jacobian: Array) -> 
 
 
 def regressors(next_commanded: Array, realised: Array, error: Array) -> Array:
-    """(..., 7, 4) the terms whose weighted sum is a joint's next step. The network gives the weights."""
+    """(..., 7, 4) the terms that, with the network's weights, sum to a joint's next step."""
     down, up = np.minimum(next_commanded, 0.0), np.maximum(next_commanded, 0.0)
     return np.stack([down, up, realised, error], axis=-1)

@@ -3,7 +3,7 @@ yaw_weight: 0.002
 angle_cap: 0.2
 step_weight: 0.0015
 impaired_weight: 0.1
-posture_weight: 5.0e-5
+posture_weight: 1.0e-5
 error_damping: 0.5
 speed: 0.9
 joint_margin: 0.03

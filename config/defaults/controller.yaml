@@ -5,4 +5,5 @@ probe_torque: 0.1
 probe_period: 0.8
 max_distance: 0.06
 max_angle: 0.6
+catch_up_speed: 0.4
 hold_after: 1.0

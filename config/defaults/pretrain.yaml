@@ -1,7 +1,7 @@
-rounds: 12
-episodes: 256
-ticks: 192
-updates: 700
+rounds: 20
+episodes: 200
+ticks: 288
+updates: 750
 batch: 20
 window: 48
 width: 48

@@ -101,7 +101,7 @@ def draw_faults(random: Generator, servos: Servos, ticks: int) -> dict[Fault, in
             "damping": servo["stiffness"] * spread(random, 0.01, 3.0),
             "friction": strength * spread(random, 0.1, 2.5),
             "authority": spread(random, 0.004, 0.5),
-            "range": 2 * spread(random, 0.01, 0.4) / (servo["upper"] - servo["lower"]),
+            "range": 2 * spread(random, 0.01, 0.3) / (servo["upper"] - servo["lower"]),
         }.get(family, 0.0)
         onset = 0 if random.random() < 0.45 else int(random.integers(ticks - 20))
         faults[Fault(family, joint, severity, onset)] = onset + int(random.integers(15, 2 * ticks))
@@ -126,14 +126,10 @@ def draw_steps(random: Generator, ticks: int, axes: int, fastest: float, reach: 
     aim, until = step, 0
     for tick in range(ticks):
         if tick >= until:
-            until = tick + int(spread(random, 4, 40))
+            rests = random.random() < 0.14
+            until = tick + int(spread(random, 4, 200 if rests else 40))
             direction = (random.normal(size=axes) - offset / reach) * (random.random(axes) < 0.8)
-            aim = (
-                direction.clip(-1.5, 1.5)
-                * pace
-                * spread(random, 0.1, 1.0)
-                * (random.random() < 0.88)
-            )
+            aim = direction.clip(-1.5, 1.5) * pace * spread(random, 0.1, 1.0) * (not rests)
         step = step + smoothing * (aim + np.abs(aim).max() * tremor[tick] - step)
         steps[tick] = step
         offset += step

@@ -17,7 +17,7 @@ from capable_ros.robot.settings import Settings
 from capable_ros.training.pretrain.collect import SEEN, Experience
 
 _WARM_UP = 30  # updates, since each round starts its optimiser afresh
-_FORGET_CHANCE = 0.15  # at a window's start, as when a bag begins in mid-motion
+_FORGET_CHANCE = 0.12  # at a window's start, as when a bag begins in mid-motion
 _ERROR_FLOOR = 1e-3  # rad: prediction errors count relative to the motion, plus this
 _TOOL_SCALE = 0.01  # m and rad
 _TOOL_STRIDE = 8  # ticks
