@@ -7,25 +7,17 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import tyro
+from _stepping import seconds_a_step
 
-from capable_ros.control.methods import Method
-from capable_ros.evaluation.episode import Episode, Loop
 from capable_ros.evaluation.episode_log import FILE_NAME, Row, read_episodes
 from capable_ros.evaluation.statistics import Outcomes, average, paired_difference
-from capable_ros.policies.registry import make_policy
 from capable_ros.robot.resources import resource
 from capable_ros.robot.settings import Config
-from capable_ros.sim import upstream
-from capable_ros.sim.scene import load_scene
-from capable_ros.sim.simulator import Simulator
-from capable_ros.sim.state import IDLE_STEPS, Start
-from capable_ros.sim.tasks import Task, parse_tasks
+from capable_ros.sim.tasks import parse_tasks
 
 FAULTS = ("healthy", "lock:joint3")
 FAST = "fast_physics"
@@ -61,28 +53,6 @@ def evaluate(*arguments: object) -> Evaluation:
     return Evaluation(rows, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def upstream_seconds(task: Task, episode: Episode) -> float:
-    """For `env.step` alone on the episode's actions, without cameras and once it is warm."""
-    env = upstream.make_env(task)
-    env.set_init_state(upstream.official_states(task)[0])
-    for _ in range(IDLE_STEPS):
-        env.step(np.array([0, 0, 0, 0, 0, 0, -1.0]))
-    begin = time.process_time()
-    for tick in episode.ticks:
-        env.step(tick.action.executed)
-    seconds = time.process_time() - begin
-    env.close()
-    return seconds
-
-
-def physics_seconds(simulator: Simulator, episode: Episode) -> float:
-    simulator.reset(Start(simulator.scene.task))
-    begin = time.process_time()
-    for tick in episode.ticks:
-        simulator.step(tick.command)
-    return time.process_time() - begin
-
-
 def main(
     tasks: tuple[str, ...] = (
         "libero_spatial:0",
@@ -100,13 +70,11 @@ def main(
 
     config, theirs, ours = Config.load(resource("config", "presets", f"{FAST}.yaml")), [], []
     for task in parse_tasks(tasks):
-        simulator, start = Simulator(load_scene(task), config), Start(task)
-        policy = make_policy("scripted", config, start)
-        episode = Loop(simulator, Method("none", config)).run(policy, start)
         # Each task weighs as much as it did in the evaluation.
         steps = sum(row["steps"] for row in full.rows if row["task"] == str(task))
-        theirs.append(upstream_seconds(task, episode) * steps / len(episode.ticks))
-        ours.append(physics_seconds(simulator, episode) * steps / len(episode.ticks))
+        slow, fast = seconds_a_step(task, config)
+        theirs.append(slow * steps)
+        ours.append(fast * steps)
     steps = sum(row["steps"] for row in full.rows)
     reference = steps / sum(theirs)
 
