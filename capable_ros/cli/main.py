@@ -27,6 +27,7 @@ COMMANDS = {
     "report": ("report", "summarise an evaluation or trials, finished or not"),
     "reach": ("reach", "draw what an impaired arm can still reach"),
     "train": ("train", "train a residual policy, or a sweep of them"),
+    "clone": ("clone", "clone the scripted policy into a network"),
     "pretrain": ("pretrain", "pre-train the capability encoder"),
 }
 # Modules that the robot's computer may lack, and the extra that brings each.

@@ -40,8 +40,10 @@ def shared_identity(config: Config, recorded: Path | None, start: Start) -> dict
     else:
         policy = settings.policy
         make_policy(policy, watched, start).close()
-    if policy == "cloned":
-        policy += f", sha256 {checkpoint_digest(Checkpoint.open(resource('models', policy)))}"
+    kind, _, folder = policy.partition(":")
+    if kind == "cloned":
+        weights = Checkpoint.open(Path(folder) if folder else resource("models", kind))
+        policy += f", sha256 {checkpoint_digest(weights)}"
     return {
         "policy": policy,
         "policy settings": watched.read,

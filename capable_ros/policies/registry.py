@@ -36,6 +36,10 @@ def make_policy(name: str, config: Config, start: Start | None) -> Policy:
         from capable_ros.policies.scripted import ScriptedPolicy
 
         return ScriptedPolicy()
+    if kind == "cloned":
+        from capable_ros.policies.cloned import ClonedPolicy
+
+        return ClonedPolicy(Path(argument) if argument else None)
     if kind == "recorded":
         return _recorded(argument, start)
     if kind in SERVERS:
@@ -70,7 +74,9 @@ def check_policy(name: str, config: Config, tasks: Iterable[Task]) -> None:
 
 
 def is_plugin(name: str) -> bool:
-    return name.partition(":")[0] not in (*SERVERS, "recorded") and bool(_PLUGIN.fullmatch(name))
+    return name.partition(":")[0] not in (*SERVERS, "cloned", "recorded") and bool(
+        _PLUGIN.fullmatch(name)
+    )
 
 
 def _client(kind: str) -> type[ServerPolicy]:

@@ -19,7 +19,7 @@ _SPEEDS = np.repeat([0.15, 0.5], 3)  # typical, in m/s and rad/s
 
 
 class Features:
-    """Reads an observation as words (n,), ways (WAYS, 3) in metres, and a state of about unit size."""
+    """An observation as words (n,), ways (WAYS, 3) in metres, and a state of about unit size."""
 
     def __init__(self, vocabulary: Sequence[str]) -> None:
         self.vocabulary = list(vocabulary)

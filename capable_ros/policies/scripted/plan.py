@@ -18,7 +18,7 @@ _TURNING, _BLOCKED, _CRAMPED, _DROPPING, _OFF_CENTRE, _REACHING = 0.3, 60.0, 2.0
 _EASY_REACH = 0.66  # m from the base
 _SPOTS = 5  # the cheapest, which each grasp is tried at
 _GLANCING = (0.9, 0.9, 1.0)  # a thing slips past what only its edge would touch
-_ESCAPE = 0.02  # m
+_ESCAPES = (0.01, 0.02, 0.03, 0.04)  # m
 _GAP = 0.004  # m under a thing as it is let go
 
 
@@ -85,14 +85,15 @@ def make_plan(world: World, goal: list[str]) -> Plan | None:
 
 
 def _escape(thing: Thing, heights: HeightMap) -> Array:
-    top = top_of(thing.points, 0.008)
-    if heights.lift(top + 0.004 * UP) <= 0:
-        return np.zeros(3)
-    ways = np.array([about_vertical(k * np.pi / 4)[:, 0] for k in range(8)])
-    # Away from the side on which the scene stands highest.
-    lifts = heights.lift(top + 0.01 * ways[:, None]).clip(0)
-    away = -(lifts - lifts.min()) @ ways
-    return _ESCAPE * away / max(math.hypot(*away), 1e-9)
+    """The shortest level way that frees the top of a thing from whatever hangs over it."""
+    top = top_of(thing.points, 0.008) + 0.004 * UP
+    if heights.lift(top) > 0:
+        ways = np.array([about_vertical(k * np.pi / 4)[:, 0] for k in range(8)])
+        for distance in _ESCAPES:
+            if (free := heights.lift(top + distance * ways[:, None]) <= 0).any():
+                away = ways[free].sum(axis=0)
+                return (distance + 0.01) * away / max(math.hypot(*away), 1e-6)
+    return np.zeros(3)
 
 
 def _tilt(region: Region) -> Array:

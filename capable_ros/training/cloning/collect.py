@@ -43,7 +43,7 @@ def collect(
     config: Config,
     random: np.random.Generator,
 ) -> tuple[dict[str, Floats], list[bool]]:
-    """At least `ticks` labelled states that `pupil`, or else the teacher, leads to; and successes."""
+    """Labels at least `ticks` states that `pupil`, or else the teacher, leads to."""
     scene, teacher = load_scene(task), ScriptedPolicy()
     simulator = Simulator(scene, config)
     loop, driver = Loop(simulator, Method("none", config)), pupil or _Unsteady(random)
