@@ -29,7 +29,7 @@ class Run:
 
 def draw(title: str, runs: Sequence[Run]) -> bytes:
     """A PNG of the runs, with the capabilities of the last one."""
-    figure = Figure(figsize=(12, 7.5), layout="constrained")
+    figure = Figure(figsize=(12, 8), layout="constrained")
     figure.suptitle(title, wrap=True, parse_math=False)
     top, bottom = figure.subfigures(2, 1, height_ratios=(2.3, 1))
     for plot, (name, across, up) in zip(top.subplots(1, 2), _VIEWS, strict=True):
@@ -40,15 +40,14 @@ def draw(title: str, runs: Sequence[Run]) -> bytes:
                 x, y, color=colour, linewidth=width, alpha=1 if run.locked else 0.5, label=run
             )
             plot.plot(x[-1], y[-1], "o" if run.success else "X", color=colour, markersize=9)
-        plot.annotate("start", (x[0], y[0]), xytext=(6, 6), textcoords="offset points")
+        plot.annotate("start", (x[0], y[0]), xytext=(-30, -4), textcoords="offset points")
         plot.set(title=name, xlabel=f"{'xyz'[across]} (m)", ylabel=f"{'xyz'[up]} (m)")
+        plot.margins(0.1)
         plot.set_aspect("equal", adjustable="datalim")
-    top.legend(
-        *plot.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False
-    )
+    top.legend(*plot.get_legend_handles_labels(), loc="outside lower center", frameon=False)
 
     last = runs[-1]
-    bottom.suptitle(f"Capability that {last.method} estimates: 1 is healthy, 0 is stuck")
+    bottom.suptitle(f"Estimated capability ({last.method}): 1 is healthy, 0 is stuck")
     plots = bottom.subplots(1, DOF, sharey=True)
     for joint, plot in enumerate(plots):
         down, up = last.capability[:, joint].T
