@@ -54,6 +54,7 @@ EXTRAS = {
     # The peers that benchmarks/ compares with.
     "bench": [
         "stable-baselines3>=2.4",
+        "pin-pink>=3.1",
     ],
     "dev": [
         "hypothesis>=6.100",

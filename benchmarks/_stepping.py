@@ -29,7 +29,7 @@ def _upstream(task: Task, episode: Episode) -> float:
     env = upstream.make_env(task)
     env.set_init_state(upstream.official_states(task)[0])
     for _ in range(IDLE_STEPS):
-        env.step(np.array([0, 0, 0, 0, 0, 0, -1.0]))
+        env.step(np.array([0, 0, 0, 1e-6, 0, 0, -1.0]))  # a rotation, so that its code is compiled
     begin = time.process_time()
     for tick in episode.ticks:
         env.step(tick.action.executed)

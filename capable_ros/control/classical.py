@@ -89,5 +89,5 @@ class Pseudoinverse(Allocation):
         )
         gram = weighted.dot(jacobian.T) + np.diag(damping / self._weights)
         step = drift + weighted.T.dot(np.linalg.solve(gram, error - jacobian.dot(drift)))
-        lower, upper = self.joint_bounds(q, np.ones_like(capability), pace)
-        return np.minimum(np.maximum(step, np.minimum(lower, 0.0)), np.maximum(upper, 0.0))
+        down, up = self.joint_room(q, np.ones_like(capability), pace)
+        return np.minimum(np.maximum(step, -down), up)

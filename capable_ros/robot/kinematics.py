@@ -26,17 +26,18 @@ class Kinematics:
         elbow, wrist = (self.model.getFrameId(f"{arm.name}_link{link}") for link in (4, 6))
         self._points = (elbow, wrist, self.tool)
         self.data: Any = self.model.createData()
+        self._placements = [self.data.oMf[frame] for frame in self._points]  # live views
 
     def tool_state(self, q: Array) -> tuple[Array, Array, Array]:
         """The tool's position (3,), rotation (3, 3) and Jacobian (6, 7)."""
         jacobian = pin.computeFrameJacobian(self.model, self.data, q, self.tool, _ALIGNED)
-        pose = self.data.oMf[self.tool].homogeneous
+        pose = self._placements[-1].homogeneous
         return pose[:3, 3], pose[:3, :3], jacobian
 
     def points(self, q: Array) -> Array:
         """The positions (3, 3) of POINTS, one a row."""
         pin.framesForwardKinematics(self.model, self.data, q)
-        return np.array([self.data.oMf[frame].translation for frame in self._points])
+        return np.array([each.translation for each in self._placements])
 
     def points_and_jacobians(self, q: Array) -> tuple[Array, Array]:
         """The positions (3, 3) of POINTS, and their linear Jacobians (3, 3, 7)."""
@@ -45,7 +46,7 @@ class Kinematics:
             pin.getFrameJacobian(self.model, self.data, frame, _ALIGNED)[:3]
             for frame in self._points
         ]
-        positions = [self.data.oMf[frame].translation for frame in self._points]
+        positions = [each.translation for each in self._placements]
         return np.array(positions), np.array(jacobians)
 
 
