@@ -1,0 +1,102 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from servo_arm import ARM, BENT, PERIOD, ServoArm
+
+from capable_ros.robot.arm import Arm
+from capable_ros.robot.kinematics import Kinematics, pose_difference
+
+DELTA = {"response": "delta", "translation_scale": 0.01, "rotation_scale": 0.03}
+
+
+def distance(one, other):
+    return np.median(np.linalg.norm(one.path - other.path, axis=1))
+
+
+@pytest.mark.parametrize("frame", ["base", "tool"])
+def test_a_healthy_arm_tracks_plain_deltas(frame):
+    arm = ServoArm("none", action=DELTA | {"frame": frame})
+    start = arm.snapshot
+    end = arm.run([0.5, -0.5, 0.25], 20).run([0, 0, 0, 0, 0, 0.5], 10).run([], 10).snapshot
+    moved = pose_difference(end.position, end.rotation, start.position, start.rotation)
+    axes = start.rotation if frame == "tool" else np.eye(3)
+    assert moved[:3] @ axes == pytest.approx([0.1, -0.1, 0.05], abs=2e-3)
+    assert moved[3:] @ axes == pytest.approx([0, 0, 0.15], abs=5e-3)
+
+
+@pytest.mark.parametrize("method", ["oracle", "classical", "capable"])
+@pytest.mark.parametrize("fault", ["lock:joint1", "friction:joint1=40", "range:joint1=0.01"])
+def test_recovery_keeps_the_healthy_path_where_none_loses_it(method, fault):
+    healthy = ServoArm("none").sweep()
+    lost = distance(ServoArm("none", fault).sweep(), healthy)
+    assert lost > 0.01
+    assert distance(ServoArm(method, fault).sweep(), healthy) < lost / 2
+
+
+def test_position_is_kept_before_orientation():
+    healthy, locked = (
+        ServoArm("oracle", fault).run([0, 0, 0.3, 0, 0, 0.3], 20).run([], 10).snapshot
+        for fault in ("healthy", "lock:joint7+lock:joint3")
+    )
+    error = pose_difference(healthy.position, healthy.rotation, locked.position, locked.rotation)
+    assert np.linalg.norm(error[:3]) < 0.005 and np.linalg.norm(error[3:]) > 0.3
+
+
+def test_the_reference_does_not_wind_up_against_a_stuck_joint():
+    arm = ServoArm("none", "lock:joint1").run([0, 0.5], 60)
+    assert abs(arm.snapshot.last.servo_error[0]) < 0.03
+
+
+def test_an_impaired_joint_is_probed_gently():
+    arm = ServoArm("oracle", "lock:joint1").run([0, 0.5], 40)
+    torque = ARM.stiffness[0] * np.array([s.last.servo_error[0] for s in arm.snapshots])
+    assert -0.15 * ARM.torque[0] < torque.min() < -1 and 1 < torque.max() < 0.15 * ARM.torque[0]
+
+
+def test_a_load_below_the_yield_torque_does_not_sink_the_arm():
+    arm = ServoArm("none", action=DELTA, controller={"yield_torque": 12})
+    arm.load = lambda dq: np.array([0, 8, 0, -6, 0, -1, 0])
+    assert np.abs(arm.run([], 100).path[-1] - arm.path[10]).max() < 1e-4
+
+
+def test_out_of_reach_holds_still_says_why_and_lets_the_policy_back_out():
+    arm = ServoArm("oracle", "lock:joint2+lock:joint4", action=DELTA).run(
+        [1, 0, 0, 0, 0, 0, 1], 100
+    )
+    notice = arm.commands[-1].notice
+    assert "joint2 and joint4" in notice and "forward (+x)" in notice
+    assert np.ptp(arm.path[-20:], axis=0).max() < 1e-3 and arm.commands[-1].gripper == 0
+    held = arm.path[-1]
+    assert not arm.run([-1], 15).commands[-1].notice and arm.path[-1][0] < held[0] - 0.02
+
+
+def test_the_tool_stops_short_of_the_box():
+    box = {"lower": [-0.5, -0.5, 0.15], "upper": [0.9, 0.2, 1.2]}
+    arm = ServoArm("none", workspace=box).run([0, 1, -1], 60)
+    points = np.array([Kinematics(ARM).points(command.position) for command in arm.commands])
+    assert (points >= box["lower"]).all() and (points <= box["upper"]).all()
+    assert arm.path[-1][1:] == pytest.approx([0.2, 0.15], abs=0.02)
+
+
+@pytest.mark.parametrize("name", ["panda", "fr3"])
+@pytest.mark.parametrize("method", ["classical", "capable"])
+def test_wild_actions_and_locks_keep_the_reference_within_limits(name, method):
+    random, limits = np.random.default_rng(1), Arm.load(name)
+    arm = ServoArm(
+        method, arm=limits, action=DELTA | {"translation_scale": 0.1, "rotation_scale": 0.5}
+    )
+    for _ in range(15):
+        arm.set_faults(random.choice(["healthy", f"lock:joint{random.integers(1, 8)}"]))
+        arm.run(random.uniform(-1, 1, 7), 10)
+    positions = np.array([BENT, *(command.position for command in arm.commands)])
+    assert (positions >= limits.lower).all() and (positions <= limits.upper).all()
+    assert (np.abs(np.diff(positions, axis=0)) <= limits.velocity * PERIOD + 1e-12).all()
+
+
+def test_a_reset_drops_old_targets():
+    arm = ServoArm("none").run([1, 1], 10)
+    arm.controller.reset()
+    elsewhere = replace(arm.snapshot, q=ARM.home)
+    command = arm.controller.step(elsewhere, arm.snapshot.last.action.idle(), arm.estimates[-1])
+    assert command.position == pytest.approx(ARM.home, abs=1e-4)

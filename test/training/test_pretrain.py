@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+import torch
+
+from capable_ros.cli.main import main
+from capable_ros.control.capable_estimator import CapableEstimator
+from capable_ros.control.servo_model import nominal_servos
+from capable_ros.networks.capability import CapabilityEncoder
+from capable_ros.networks.capability_tokens import TOKEN_SIZE
+from capable_ros.networks.checkpoint import ENCODER, Checkpoint
+from capable_ros.robot.arm import Arm
+from capable_ros.robot.settings import Config
+from capable_ros.training.pretrain.collect import collect
+from capable_ros.training.pretrain.draws import FAMILIES, draw_faults
+from capable_ros.training.pretrain.fit import PretrainSettings, fit
+from capable_ros.training.pretrain.run import pretrain
+
+TINY = {"rounds": 2, "episodes": 4, "ticks": 32, "updates": 3, "batch": 4, "window": 16, "width": 8}
+
+
+def settings(**changes):
+    return Config.load().override({"pretrain": TINY | changes}).get(PretrainSettings)
+
+
+def test_every_family_is_drawn_and_joint3_never_is():
+    random, servos = np.random.default_rng(0), nominal_servos(Arm.load())
+    faults = [fault for _ in range(500) for fault in draw_faults(random, servos, 100)]
+    assert {fault.joint for fault in faults} == {0, 1, 3, 4, 5, 6}
+    assert {fault.family for fault in faults} == set(FAMILIES)
+
+
+def test_the_encoder_cannot_tell_joints_apart():
+    torch.manual_seed(0)
+    encoder, order = CapabilityEncoder(8), torch.randperm(7)
+    tokens, jacobian, state = torch.randn(7, TOKEN_SIZE), torch.randn(6, 7), torch.randn(1, 7, 8)
+    capability, latent, *_ = encoder(tokens, jacobian, state)
+    shuffled, same, *_ = encoder(tokens[order], jacobian[:, order], state[:, order])
+    assert torch.allclose(shuffled, capability[order], atol=1e-6)
+    assert torch.allclose(same, latent, atol=1e-5) and latent.shape == (64,)
+
+
+def test_fitting_lowers_the_capability_loss():
+    torch.manual_seed(0)
+    encoder, random = CapabilityEncoder(8), np.random.default_rng(0)
+    data = collect(encoder, random, 12, 32)
+    assert data["capability"].min() == 0 and (data["capability"][:, :, 2] > 0.999).all()
+    plan = settings(updates=60, rounds=4, learning_rate=0.02)
+    first, second = (fit(encoder, data, plan, index, random)["capability"] for index in (0, 1))
+    assert second < 0.7 * first
+
+
+def test_a_resumed_run_ends_with_the_same_weights(tmp_path):
+    whole, cut = tmp_path / "whole", tmp_path / "cut"
+    whole.mkdir(), cut.mkdir()
+    list(pretrain(settings(), 0, whole))
+    next(pretrain(settings(), 0, cut))
+    assert [done for done, _ in pretrain(settings(), 0, cut)] == [2]
+    assert Checkpoint.open(cut).part(ENCODER).digest == Checkpoint.open(whole).part(ENCODER).digest
+
+
+def test_the_command_makes_a_checkpoint_and_keeps_it_from_another_seed(tmp_path, capsys):
+    config = tmp_path / "tiny.yaml"
+    config.write_text(f"pretrain: {TINY | {'rounds': 1}}")
+    command = ["pretrain", "--config", str(config), "--out", str(tmp_path / "out")]
+    assert main(command) == 0
+    estimator = CapableEstimator(Checkpoint.open(tmp_path / "out", "capable"))
+    assert estimator.predict(np.ones(7)) == pytest.approx(1)
+    assert main([*command, "--seed", "1"]) == 2 and "seed was 0" in capsys.readouterr().err
