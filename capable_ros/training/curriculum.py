@@ -66,25 +66,27 @@ def training_faults(config: Config) -> list[str]:
 def make_curriculum(
     config: Config, tasks: list[str], success: Callable[[Cell], float]
 ) -> Curriculum:
-    """Headroom comes from the pool where that was screened for this run, or else from `success`."""
+    """Success comes from the pool where that was screened for this run, or else from `success`."""
     settings, faults = config.get(TrainingSettings), training_faults(config)
-    pool, screened = config.get(Pool).tasks, config.get(ScreenSettings).locks
-    pool_fits = (
-        settings.method != "capable"
-        and (settings.policy == "scripted" or "pool" in config.changes)
-        and set(faults) <= {f"lock:{joint}" for joint in screened}
-    )
+    pool = config.get(Pool)
+    # Allocation changes what a fault costs, and the pool was screened without it.
+    screened = pool.tasks if pool.policy == settings.policy and settings.method != "capable" else {}
+    known = {Cell(task, HEALTHY): found.healthy for task, found in screened.items()} | {
+        Cell(task, f"lock:{joint}"): rate
+        for task, found in screened.items()
+        for joint, rate in found.locks.items()
+    }
+    # Under the sparse reward alone, a fault that never lets the task succeed teaches nothing.
+    lowest = -1.0 if settings.tracking_weight else 0.0
 
     def headroom(task: str) -> dict[str, float]:
         if not settings.screening_episodes:
             return dict.fromkeys(faults, 1.0)
-        if pool_fits and task in pool:
-            room = {f"lock:{joint}": lost for joint, lost in pool[task].headroom.items()}
-            return {fault: lost for fault, lost in room.items() if fault in faults and lost > 0}
-        healthy = success(Cell(task, HEALTHY))
-        rates = {fault: success(Cell(task, fault)) for fault in faults}
-        # Under the sparse reward alone, a fault that never lets the task succeed teaches nothing.
-        lowest = -1.0 if settings.tracking_weight else 0.0
+        cells = (Cell(task, fault) for fault in (HEALTHY, *faults))
+        rates = {cell.fault: known[cell] if cell in known else success(cell) for cell in cells}
+        healthy = rates[HEALTHY]
+        if not settings.tasks and not config.get(ScreenSettings).passes(healthy):
+            return {}
         return {fault: healthy - rate for fault, rate in rates.items() if lowest < rate < healthy}
 
     usable = {task: room for task in tasks if (room := headroom(task))}

@@ -1,7 +1,6 @@
 """Simulates training episodes with the stages that run on the robot, and returns replay rows."""
 
 import gc
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from capable_ros.evaluation.episode import Loop
 from capable_ros.networks import features
 from capable_ros.networks.runtime import Floats, Network
 from capable_ros.policies.recorded import read_recordings
-from capable_ros.policies.registry import check_policy, make_policy
+from capable_ros.policies.registry import SERVERS, check_policy, make_policy
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.errors import UserError
 from capable_ros.robot.faults import parse_faults
@@ -65,7 +64,12 @@ class Rollouts:
             if not self.tasks:
                 raise UserError(f"{file} holds no episode of training.tasks.")
         check_policy(settings.policy, config, map(parse_task, self.tasks))
-        make_policy(settings.policy, config, self._start(self.tasks[0], 0)).close()
+        self._policy = make_policy(settings.policy, config, self._start(self.tasks[0], 0))
+        # The start decides which recording or server it is. Any other policy is loaded once.
+        self._policy_per_start = kind in ("recorded", *SERVERS)
+
+    def close(self) -> None:
+        self._policy.close()
 
     def run(
         self, cell: Cell, number: int, actor: Network, encoder: Network | None = None
@@ -83,17 +87,19 @@ class Rollouts:
 
         residual, rows, errors = FilmResidual(act, by_impairment=capable), [], []
         np.random.seed([self._seed, number])  # for a policy that samples
-        with closing(make_policy(settings.policy, self._config, start)) as policy:
-            loop.reset(policy, start, parse_faults(cell.fault))
-            space, lever = self._config.get(ActionSpace), settings.tracking_lever
-            tracking = Tracking(loop.simulator.arm, space, lever, loop.snapshot.q)
-            while not loop.done and (proposal := loop.propose()):
-                before, (action, estimate) = loop.snapshot, proposal
-                loop.apply(residual.step(before, action, estimate), estimate)
-                errors.append(tracking.step(before, loop.snapshot))
-                reward = loop.success - settings.tracking_weight * errors[-1]
-                step = (residual.window.now, features.outcome(loop.snapshot.last))
-                rows.append(np.concatenate([*step, outputs[0], [reward], estimate.latent]))
+        if self._policy_per_start:
+            self._policy.close()
+            self._policy = make_policy(settings.policy, self._config, start)
+        loop.reset(self._policy, start, parse_faults(cell.fault))
+        space, lever = self._config.get(ActionSpace), settings.tracking_lever
+        tracking = Tracking(loop.simulator.arm, space, lever, loop.snapshot.q)
+        while not loop.done and (proposal := loop.propose()):
+            before, (action, estimate) = loop.snapshot, proposal
+            loop.apply(residual.step(before, action, estimate), estimate)
+            errors.append(tracking.step(before, loop.snapshot))
+            reward = loop.success - settings.tracking_weight * errors[-1]
+            step = (residual.window.now, features.outcome(loop.snapshot.last))
+            rows.append(np.concatenate([*step, outputs[0], [reward], estimate.latent]))
         if not rows:
             raise UserError(f"policy {settings.policy} gave no action on {cell.task}.")
         return Rollout(np.array(rows, dtype=np.float32), loop.success, float(np.mean(errors)))

@@ -36,7 +36,10 @@ def train(run: Run) -> Log:
     training_faults(run.config)
     learner, rollouts = Learner(run.config, run.seed), Rollouts(run.config, run.seed)
     encoder = learner.given_encoder.digest if learner.given_encoder else None
-    with output_folder(run.folder, "train", run.identity() | {"encoder": encoder}):
+    with (
+        closing(rollouts),
+        output_folder(run.folder, "train", run.identity() | {"encoder": encoder}),
+    ):
         trainer = Trainer(run, learner, rollouts)
         with closing(trainer.curves):
             trainer.train()

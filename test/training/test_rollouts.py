@@ -1,4 +1,5 @@
 import numpy as np
+from policies.servers import openvla_oft_server
 from training_plugins import SHORT
 
 from capable_ros.networks import features as f
@@ -55,3 +56,15 @@ def test_a_recording_is_played_from_its_own_start(tmp_path):
     recorded = rollouts(f"training.policy=recorded:{tmp_path}/one.npz", "training.tasks=[]")
     assert recorded.tasks == [TASK]
     assert (recorded.run(Cell(TASK, "healthy"), 7, no_correction).rows[:, f.PROPOSED] == 0.25).all()
+
+
+def test_a_served_policy_gets_images_and_is_corrected():
+    def model(request):
+        return np.tile([0.0, 0.5, 0, 0, 0, 0, -1], (280, 1))  # a whole episode: rendering is slow
+
+    with openvla_oft_server(model) as server:
+        served = rollouts(f"training.policy={server.policy}", "sim.timestep=0.01")
+        rows = served.run(Cell(TASK, "healthy"), 0, pushing(1)).rows
+        served.close()
+    assert server.requests[-1]["full_image"].std() > 10
+    np.testing.assert_allclose(rows[:, f.EXECUTED[1]], 0.6)

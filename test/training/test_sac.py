@@ -55,18 +55,19 @@ def test_it_finds_a_known_optimum_that_pays_late_and_depends_on_the_latent(tmp_p
     random, replay = np.random.default_rng(0), Replay(tmp_path / "rows", 5000)
     for _ in range(1000):
         rows, sign = np.zeros((5, ROW_SIZE)), random.choice([-1, 1])
-        rows[:, OUTPUT], rows[:, LATENT] = random.uniform(-1, 1, (5, 6)), sign
+        rows[:, OUTPUT], rows[:, LATENT.start] = random.uniform(-1, 1, (5, 6)), 3 * sign
         miss = rows[0, OUTPUT.start] - 0.5 * sign
         rows[0, 0], rows[1:, 1], rows[-1, REWARD] = 3, 3 * miss**2, 1 - 2 * miss**2
         replay.add("a", rows)
-    replay.weigh({"a": 1.0})
-    sac = make_sac(learning_rate=0.003, target_rate=0.05, temperature=0.01, critic_warm_up=300)
+    sac = make_sac(learning_rate=0.005, target_rate=0.1, temperature=0.05, critic_warm_up=450)
     for number in range(700):
-        sac.update(replay.batch(replay.draw(96, random), 3, 0.95, windows=False), number)
+        # The first step bootstraps from the fourth. The others would only slow the test.
+        indices = 5 * random.integers(1000, size=96) + 3 * (random.random(96) < 0.25)
+        sac.update(replay.batch(indices, 3, 0.95, windows=False), number)
     starts = replay.steps(np.arange(0, 100, 5), windows=False)
-    found = sac.actor(starts.observation, starts.latent)[:, 0].detach()
-    np.testing.assert_allclose(found, 0.5 * starts.latent[:, 0], atol=0.15)
     best = torch.zeros(20, 6)
-    best[:, 0] = 0.5 * starts.latent[:, 0]
+    best[:, 0] = 0.5 * starts.latent[:, 0].sign()
+    found = sac.actor(starts.observation, starts.latent).detach()
+    np.testing.assert_allclose(found[:, 0], best[:, 0], atol=0.15)
     value = sac.critics[0](starts.observation, starts.latent, best).detach()
     np.testing.assert_allclose(value, 0.95**4, atol=0.2)
