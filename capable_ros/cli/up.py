@@ -30,7 +30,8 @@ def main(arguments: Sequence[str]) -> int:
     if "--check" in arguments:
         return 0
     signals: list[int] = []
-    for number in STOP_SIGNALS:
+    # Ctrl-Z would suspend only this process, and leave the arm moving behind a shell prompt.
+    for number in (*STOP_SIGNALS, signal.SIGTSTP):
         signal.signal(number, lambda number, _: signals.append(number))
     reported: dict[str, int] = {}
     with Processes(values) as processes:
