@@ -73,5 +73,15 @@ class FrankaSim:
         rows = rows.reshape(-1, _COLUMNS)
         return Log(rows[:, 0], rows[:, 1], rows[:, 2:9], rows[:, 9:16], rows[:, 16])
 
+    def wait_for_rest(self, since):
+        """Until the arm has stood for 0.3 s, or its client has left it standing."""
+
+        def resting():
+            log = self.log(max(since, self.now - 300))
+            gone = len(log.wall) and time.monotonic() - log.wall[-1] > 1.0
+            return gone or (len(log.q) >= 300 and np.ptp(log.q, axis=0).max() < 5e-4)
+
+        until(resting, period=0.05)
+
     def push(self, joint, torque):
         print("push", joint, torque, file=self.process.stdin, flush=True)

@@ -27,7 +27,6 @@ class Backend(Protocol):
     arm: Arm  # as detected
     joint_prefix: str
     source: str  # of the readings, in an operator's words
-    lag: float  # s that the arm trails its reference in fast motion, the graph's delay included
 
     def read(self) -> Reading:
         """The latest reading. Call it often: left alone for the timeout, the arm stops."""

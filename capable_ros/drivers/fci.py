@@ -19,7 +19,7 @@ from capable_ros.drivers.settings import SOFT_STIFFNESS, HardwareSettings
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.errors import UserError, unknown
 
-LAGS = {"libfranka": 0.13, "panda": 0.17}  # s; see benchmarks/hardware.py
+LIBRARIES = ("libfranka", "panda")
 _START_TIME, _CONNECT_TIME, _ANSWER_TIME, _BRAKING_TIME = 60.0, 2.0, 10.0, 5.0  # s, at most
 _MODES = {
     "userstopped": "the user stop is pressed",
@@ -35,7 +35,7 @@ class FciBackend:
     ) -> None:
         """The arm stops by itself if `read` is not called for `timeout` seconds."""
         check_setup(library, address, settings)
-        self.lag, self.source = LAGS[library], f"the state of the robot at {address}"
+        self.source = f"the state of the robot at {address}"
         self._address = address
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._channel, self._serial, self._hand = Channel(ours), 0, None
@@ -158,8 +158,8 @@ class FciBackend:
 
 
 def check_setup(library: str, address: str, settings: HardwareSettings) -> None:
-    if library not in LAGS:
-        raise unknown("driver", library, LAGS)
+    if library not in LIBRARIES:
+        raise unknown("driver", library, LIBRARIES)
     if not address:
         raise UserError(f"driver:={library} needs robot_ip:=ADDRESS. There is no default.")
     if not re.fullmatch(r"[\w.-]+", address):

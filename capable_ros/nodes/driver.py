@@ -108,6 +108,10 @@ class DriverNode(GraphNode):
         """The coming episode's faults, with their onsets fixed."""
         return self.faults
 
+    def next_sample(self, began: Time) -> Time:
+        """The earliest stamp of a joint state for the tick after the one that `began` then."""
+        return self._state_stamp
+
     def on_running(self) -> None:
         """Runs once every stage has taken up the episode, before the first tick."""
 
@@ -292,7 +296,7 @@ class DriverNode(GraphNode):
         except UserError as error:
             self.stop(f"{self.guard.reference_topic}: {error}", error=True)
         if self.active:
-            status.state_stamp = self._state_stamp
+            status.state_stamp = self.next_sample(message.header.stamp)
             self.report()
 
     def _on_heartbeat(self, heartbeat: Any) -> None:

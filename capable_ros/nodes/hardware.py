@@ -1,14 +1,19 @@
 """What the drivers of a real arm share."""
 
 import json
+import math
 import time
 from typing import Any, ClassVar
+
+import rclpy.time
+from builtin_interfaces.msg import Time
+from rclpy.duration import Duration
 
 from capable_msgs.msg import DriverStatus
 from capable_ros.drivers.backend import Backend
 from capable_ros.drivers.settings import HardwareSettings
 from capable_ros.nodes import convert, topics
-from capable_ros.nodes.driver import IDLE, DriverNode
+from capable_ros.nodes.driver import GUARD_PERIOD, IDLE, DriverNode
 from capable_ros.nodes.graph import Arguments
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.errors import UserError
@@ -19,6 +24,10 @@ from capable_ros.robot.types import ArmState, JointCommand
 from capable_ros.robot.workspace import Workspace
 
 LENGTH = 600  # ticks in an episode, unless given
+# The most that the arm trails its reference, s: the graph's and the servo's delay, and the braking
+# time at full speed, which falls with the root of the speed.
+_DELAY, _BRAKING = 0.05, 0.2
+_CLOCK_JITTER = 0.003  # s
 
 
 class HardwareNode(DriverNode):
@@ -31,7 +40,7 @@ class HardwareNode(DriverNode):
         self._hardware = self.config.get(HardwareSettings)
         self.backend = self.connect()
         self.arm, self.prefix = self.backend.arm, self.backend.joint_prefix
-        self._reading = self.backend.read()
+        self._reading, self._slip = self.backend.read(), 0.0
         self.serve(topics.RECOVER, self._on_recover)
         self.open(self.backend.source)
         x, y, z = self.arm.tool[:3, 3]
@@ -79,8 +88,9 @@ class HardwareNode(DriverNode):
     def episode_fields(self) -> convert.Fields:
         # The controller takes any lead that these two do not explain for contact, and gives way.
         # A steady torque above the largest collision threshold ends in a reflex first.
+        lag = _DELAY + _BRAKING * math.sqrt(self.speed_scale)
         controller = {
-            "servo_lag": self.backend.lag * self.speed_scale,
+            "servo_lag": lag * self.speed_scale,
             "yield_torque": min(max(self._hardware.collision_torque), self.arm.torque.max().item()),
         }
         return {"settings": json.dumps({"controller": controller})}
@@ -117,6 +127,14 @@ class HardwareNode(DriverNode):
         self.backend.move(command.position.tolist(), self.interval)
         if command.gripper:
             self.backend.grip(command.gripper > 0, self._hardware.gripper_speed * self.speed_scale)
+
+    def next_sample(self, began: Time) -> Time:
+        """Ticks keep to the robot's clock. A simulated robot's may be slower than the wall's."""
+        before, self._slip = self._slip, self._reading.time - self._reading.robot_time
+        if self.status.tick == 1 or self._slip - before < _CLOCK_JITTER:
+            return super().next_sample(began)
+        wait = self.interval + min(self._slip - before, self.guard.timeout) - GUARD_PERIOD / 2
+        return (rclpy.time.Time.from_msg(began) + Duration(seconds=wait)).to_msg()
 
     def hold(self) -> None:
         self.backend.hold()

@@ -70,5 +70,5 @@ class Homing:
             reference = self._path.pop(0)
             driver.move(JointCommand(reference, (reference - last) / driver.period, GRIPPER_KEEP))
         else:
-            driver.stop("the arm is home")
+            driver.hold()
             driver.announce(DriverStatus.IDLE)

@@ -132,3 +132,18 @@ def test_an_arm_that_the_library_cannot_reach_names_the_right_driver(library, ve
 def test_what_cannot_work_is_refused_before_connecting(address, changes, words):
     with pytest.raises(UserError, match=words):
         connect("panda", address, **changes)
+
+
+@both
+def test_the_control_process_stops_by_itself_and_for_good_when_the_driver_is_silent(sim, library):
+    with connect(library, timeout=1.0, gripper=False) as backend:
+        set_moving(backend)
+        since = sim.now
+        until(lambda: sim.log(sim.now - 1).mode[-1] == IDLE)
+        stopped = sim.log(since).q[-1]
+        assert stopped[0] - sim.log(since).q[0, 0] < 0.25 * 1.1
+        assert "the driver was silent" in until(lambda: backend.read().dropped)
+        backend.move(stopped + 0.1, 0.05)
+        since = sim.now
+        until(lambda: backend.read() and sim.now > since + 200)
+        np.testing.assert_allclose(sim.log(since).q[-1], stopped, atol=1e-3)

@@ -26,8 +26,6 @@ _DELIVERY = 0.05  # s for the last trajectory to leave
 
 
 class FrankaRos2Backend:
-    lag = 0.17
-
     def __init__(
         self, context: Any, namespace: str, hardware: HardwareSettings, stack: FrankaRos2Settings
     ) -> None:
