@@ -77,9 +77,8 @@ def main() -> None:
                 times[index].append((time.process_time() - begin) / PROBLEMS * 1e6)
         fast, slow = map(statistics.median, times)
         apart = 1e3 * np.abs(steps[0] - steps[1]).max()
-        print(
-            f"{name:14} ours {fast:4.0f} µs, pink {slow:4.0f} µs: {slow / fast:.1f}x; steps within {apart:.2f} mrad"
-        )
+        ratio = f"ours {fast:4.0f} µs, pink {slow:4.0f} µs: {slow / fast:.1f}x"
+        print(f"{name:14} {ratio}; steps within {apart:.2f} mrad")
 
 
 if __name__ == "__main__":

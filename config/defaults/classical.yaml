@@ -1,4 +1,4 @@
-tolerance: 3.0
-noise: 0.001
-adaptation: 0.4
+tolerance: 0.8
+noise: 0.0003
+adaptation: 0.3
 damping: 5.0e-5
