@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -17,9 +18,11 @@ import pytest
 from live_graph import PATIENCE, write_recording
 
 from capable_ros.cli.main import main
+from capable_ros.control.methods import Method
 from capable_ros.evaluation.episode_log import EpisodeLog
 from capable_ros.evaluation.folder import output_folder
 from capable_ros.evaluation.pool import Pool
+from capable_ros.networks.checkpoint import Checkpoint
 from capable_ros.robot.settings import Config
 
 RUN = [
@@ -231,3 +234,23 @@ def test_hardware_trials_are_reported_without_the_simulator(tmp_path):
         [sys.executable, "-c", code, *SHORT, "--out", tmp_path], capture_output=True, text=True
     )
     assert refused.returncode == 2 and "capable_ros[sim]" in refused.stderr
+
+
+def test_own_checkpoints_count_as_seeds_and_a_retrained_one_is_refused(tmp_path, capsys):
+    shipped = Method("capable", Config.load()).weights().part("encoder")
+
+    def save(name, mark):
+        encoder = replace(shipped, weights=shipped.weights + mark)
+        Checkpoint(tmp_path / name, "capable", {"encoder": encoder}).save()
+        return tmp_path / name
+
+    policy, out = write_recording(tmp_path / "r.npz", np.zeros((2, 7))), tmp_path / "out"
+    command = ["eval", "--policy", policy, "--method", "capable", "--fault", "healthy"]
+    command += ["--workers", 1, "--out", out]
+    assert capable(*command, "--checkpoint", save("a", b"1"), save("b", b"2")) == 0
+    (result,) = json.loads((out / "summary.json").read_text())["results"]
+    assert result["checkpoints"]["success"].keys() == {row["checkpoint"] for row in rows(out)}
+    assert (result["episodes"], result["success"]["starts"]) == (2, 1)
+    for other in (["--checkpoint", save("a", b"3")], []):
+        assert capable(*command, *other) == 2
+        assert "checkpoint" in capsys.readouterr().err.splitlines()[-2]
