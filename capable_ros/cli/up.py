@@ -13,10 +13,10 @@ from capable_ros.nodes.processes import STOP_SIGNALS, Processes, preflight
 
 def usage() -> str:
     lines = [
-        f"  {f'{name}:={_shown(argument)}':<36}{argument.description}"
+        f"  {f'{name}:={_shown(argument)}':<42}{argument.description}"
         for name, argument in graph.ARGUMENTS.items()
     ]
-    check = f"  {'--check':<36}Check the arguments, and start nothing."
+    check = f"  {'--check':<42}Check the arguments, and start nothing."
     return "\n".join(["usage: capable up [--check] [name:=value ...]", "", *lines, check])
 
 
