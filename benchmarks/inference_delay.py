@@ -12,7 +12,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 
 from live_graph import live_graph
-from policies.demonstration import demonstrate
+from policies.demonstration import TASK, demonstrate
 from policies.follower import Follower
 from policies.servers import openvla_oft_server
 
@@ -43,7 +43,9 @@ def main():
     with (
         tempfile.TemporaryDirectory() as folder,
         openvla_oft_server(None) as server,
-        live_graph(folder, settings=settings, policy=server.policy, method="none") as graph,
+        live_graph(
+            folder, settings=settings, policy=server.policy, task=TASK, method="none"
+        ) as graph,
     ):
         logs = [graph.client.record(topic) for topic in (topics.ACTION, topics.JOINT_COMMAND)]
         print("delay ms  success  actions  stalled ticks  mean tick, ms  peak joint acc, rad/s²")

@@ -48,7 +48,7 @@ class VlaEvalPolicy(WebsocketPolicy):
         return self._model == "OFTModelServer"
 
     def _greet(self) -> None:
-        self._sequence, self._instruction = 0, None
+        self._sequence, self._instruction = 0, ""
         hello = self._call("hello", {"protocol_version": PROTOCOL_VERSION}, "hello")
         if (version := hello.get("protocol_version")) != PROTOCOL_VERSION:
             raise BadReply(f"speaks protocol {version!r:.20}, not {PROTOCOL_VERSION}.")

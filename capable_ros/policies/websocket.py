@@ -71,7 +71,7 @@ class WebsocketPolicy(ServerPolicy):
             raise BadReply(f"reports an error: {last_line(frame)}.")
         try:
             message = msgpack.unpackb(frame, object_hook=self._unpack_array)
-        except (ValueError, TypeError, LookupError):
+        except (ValueError, TypeError, LookupError, OverflowError):
             message = None
         if not isinstance(message, dict):
             raise BadReply(f"sent {frame[:40]!r}, which is not a msgpack mapping.")

@@ -6,7 +6,7 @@ import threading
 import numpy as np
 import pytest
 from live_graph import live_graph
-from policies.demonstration import demonstrate
+from policies.demonstration import TASK, demonstrate
 from policies.follower import Follower
 from policies.servers import CHUNK, SERVERS, openpi_server
 
@@ -35,7 +35,12 @@ def test_a_client_completes_an_episode_in_lockstep(tmp_path, kind, key):
     with (
         SERVERS[kind](lambda request: follower(request[key]), **options) as server,
         live_graph(
-            tmp_path, settings=settings, policy=server.policy, method="none", lockstep=True
+            tmp_path,
+            settings=settings,
+            policy=server.policy,
+            task=TASK,
+            method="none",
+            lockstep=True,
         ) as graph,
     ):
         assert run(graph).success
@@ -60,7 +65,12 @@ class Cell:
         }
         self.graph = stack.enter_context(
             live_graph(
-                folder, settings=settings, policy=self.server.policy, method="none", length=5000
+                folder,
+                settings=settings,
+                policy=self.server.policy,
+                task=TASK,
+                method="none",
+                length=5000,
             )
         )
         self.client = self.graph.client

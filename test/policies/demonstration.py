@@ -14,7 +14,8 @@ from capable_ros.sim.simulator import Simulator
 from capable_ros.sim.state import Start
 from capable_ros.sim.tasks import parse_task
 
-START = Start(parse_task("libero_spatial:0"))  # the graph's default
+TASK = "libero_object:0"  # a basket forgives the millimetres by which a replay strays
+START = Start(parse_task(TASK))
 
 
 @cache

@@ -12,6 +12,7 @@ from capable_ros.nodes.checkup.finding import Finding
 from capable_ros.policies.base import Observation, Policy
 from capable_ros.policies.chunking import checked_chunk
 from capable_ros.policies.server import ServerPolicy
+from capable_ros.policies.vla_eval import VlaEvalPolicy
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.errors import UserError
 from capable_ros.robot.types import Array
@@ -51,6 +52,8 @@ def check_inference(
     took = f"{policy.name} gave {len(chunk)} actions in {1000 * seconds:.0f} ms"
     if seconds > budget and policy.slow:
         advice = f"Above {1000 * budget:.0f} ms the arm waits between chunks: lower speed_scale."
+        if isinstance(policy, VlaEvalPolicy) and len(chunk) == 1:
+            advice = "If the server has a chunk_size, give it as vla_eval.server_chunk."
         yield Finding("warn", "inference", f"{took}\n{advice}")
     else:
         yield Finding("ok", "inference", took)
