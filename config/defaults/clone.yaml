@@ -1,8 +1,8 @@
-# Every task but libero_10:9, which `scripted` cannot do.
-tasks: [libero_spatial, libero_object, libero_goal, "libero_10:0,1,2,3,4,5,6,7,8"]
+# The tasks that one skill does, which a few minutes of CPU can clone.
+tasks: [libero_spatial, libero_object, "libero_goal:0,1,2,4,6,7,8,9"]
 rounds: 6
-ticks: 250
-updates: 3000
-batch: 192
-width: 192
+ticks: 130
+updates: 2000
+batch: 128
+width: 160
 learning_rate: 0.003
