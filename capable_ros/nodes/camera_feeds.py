@@ -12,7 +12,6 @@ from rclpy.serialization import deserialize_message
 from rclpy.validate_topic_name import validate_topic_name
 from sensor_msgs.msg import CompressedImage, Image
 
-from capable_msgs.msg import Tick
 from capable_ros.nodes import topics
 from capable_ros.policies.base import Picture
 from capable_ros.policies.frames import check_fresh, decode, stamp_seconds
@@ -130,7 +129,7 @@ class SimulatedCameras:
         with self._arrival:
             self._stamp, self._frames = header.stamp, {}
             self._arrival.notify_all()
-        self._requests.publish(Tick(header=header, episode=episode, tick=tick))
+        self._requests.publish(topics.IMAGE_REQUEST.kind(header=header, episode=episode, tick=tick))
 
     def pictures(self, snapshot: Any, timeout: float) -> dict[str, Picture]:
         """The views at `snapshot`'s tick. Call it off the executor's thread."""

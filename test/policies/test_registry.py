@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from policies.servers import observation
 
-from capable_ros.policies.registry import check_policy, make_policy
+from capable_ros.policies.registry import check_policy, is_plugin, make_policy
 from capable_ros.robot.errors import UserError
 from capable_ros.robot.settings import Config
 from capable_ros.sim.state import Start
@@ -49,6 +49,11 @@ def test_one_openpi_server_does_every_suite():
     assert not make_policy(
         "openpi:ws://127.0.0.1:1", DEFAULTS, Start(TWO_SUITES[0])
     ).holds_one_suite()
+
+
+@pytest.mark.parametrize("name", ["cloned:weights", "recorded:episodes"])
+def test_a_short_path_is_not_taken_for_a_class(name):
+    assert not is_plugin(name) and is_plugin("weights:Episodes")
 
 
 def test_on_hardware_liberos_conventions_are_not_assumed():

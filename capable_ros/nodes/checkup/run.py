@@ -2,6 +2,7 @@
 
 import os
 import resource
+import time
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -81,6 +82,8 @@ def _policy(arguments: Arguments, config: Config, out: Path, seconds: float) -> 
     ) as policy:
         if simulated:
             observation, speed_scale = _simulated(policy, config, start, arguments), 1.0
+            if policy.cameras and not arguments["lockstep"]:
+                yield _rendering(policy, observation, space)
         else:
             with GraphClient(arguments["namespace"], arguments["discovery"]) as client:
                 sensors = Sensors(
@@ -121,6 +124,19 @@ def _simulated(policy: Policy, config: Config, start: Start, arguments: Argument
     images = render(state, policy.cameras) if policy.cameras else {}
     instruction = arguments["instruction"] or scene.instruction
     return Observation(snapshot, instruction, scene.base_position, images, state)
+
+
+def _rendering(policy: Policy, observation: Observation, space: ActionSpace) -> Finding:
+    from capable_ros.sim.cameras import render
+
+    assert observation.scene is not None
+    began = time.monotonic()
+    render(observation.scene, policy.cameras)
+    seconds = time.monotonic() - began
+    took = f"{1000 * seconds:.0f} ms, which adds to each inference"
+    if seconds > space.period:
+        return Finding("warn", "rendering", f"{took}\nRender on a GPU, or give lockstep:=true.")
+    return Finding("ok", "rendering", took)
 
 
 def _sensed(sensors: Sensors, space: ActionSpace, arguments: Arguments) -> Observation:
