@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +18,8 @@ import tyro
 from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
+from capable_ros.bags.storage import Topic
+from capable_ros.bags.writer import BagWriter
 from capable_ros.robot.arm import Arm
 
 STORE = get_typestore(Stores.ROS2_JAZZY)
@@ -78,6 +81,13 @@ def messages(seconds: int, command_every: int) -> Iterator[tuple[str, int, bytes
 
 
 def write(path: Path, storage: StoragePlugin, seconds: int, command_every: int) -> Path:
+    if storage is StoragePlugin.MCAP:  # ours writes several times as fast
+        with closing(BagWriter(path)) as ours:
+            for topic, kind in TOPICS.items():
+                ours.add_topic(Topic(topic, kind, STORE.generate_msgdef(kind, ros_version=2)[0]))
+            for message in messages(seconds, command_every):
+                ours.write(*message)
+        return path
     with Writer(path, version=8, storage_plugin=storage) as writer:
         connections = {t: writer.add_connection(t, k, typestore=STORE) for t, k in TOPICS.items()}
         for topic, time, data in messages(seconds, command_every):

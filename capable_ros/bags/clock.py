@@ -48,6 +48,14 @@ def align(states: Samples, commands: Samples, period: int) -> tuple[Timing, Timi
     )
 
 
+def pace(samples: Samples) -> float:
+    """How many times as fast as the recorder's clock the stamps usually run; 0 without stamps."""
+    stride = max(len(samples.stamps) // 10, 1)
+    stamped = samples.stamps[stride:] - samples.stamps[:-stride]
+    recorded = np.abs(samples.recorded[stride:] - samples.recorded[:-stride])
+    return float(np.median(stamped / np.maximum(recorded, 1))) if len(stamped) else 0.0
+
+
 def _epochs(times: Integers, period: int) -> Integers:
     return np.cumsum(np.diff(times, prepend=times[0]) < -period)
 

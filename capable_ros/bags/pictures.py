@@ -55,7 +55,7 @@ def latent_figure(trace: Trace) -> Figure | None:
     over_time = figure.add_axes((0.07, 0.14, 0.56, 0.78), ylabel="component, less its mean")
     x = _time_axis(over_time, trace.time)
     shown = np.searchsorted(x[rows], np.linspace(x[0], x[-1], 800), side="right") - 1
-    scale = float(np.abs(latent).max())
+    scale = float(np.quantile(np.abs(latent), 0.99) or np.abs(latent).max())
     over_time.imshow(
         latent[shown].T,
         extent=(x[0], x[-1], latent.shape[1], 0),
@@ -75,7 +75,7 @@ def latent_figure(trace: Trace) -> Figure | None:
         label = f"{JOINTS[joint]} impaired" if joint >= 0 else "none impaired"
         colour = f"C{joint}" if joint >= 0 else _LEFT_OUT
         plane.plot(*points[impaired[rows] == joint].T, ".", ms=4, color=colour, label=label)
-    plane.legend(loc="upper right", fontsize=8)
+    plane.legend(loc="best", fontsize=8)
     return figure
 
 

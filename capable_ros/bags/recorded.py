@@ -26,6 +26,9 @@ def graph_namespace(bag: Bag, choice: Choice) -> str | None:
     def meant(given: str | None, namespace: str, *names: str) -> bool:
         return given is None or f"/{given.lstrip('/')}" in [f"{namespace}/{name}" for name in names]
 
+    ran = bag.of_type(_SNAPSHOT, "capable_msgs/msg/JointCommand")
+    if bag.of_type("capable_msgs/msg/Episode") and not ran and not choice.command_topic:
+        raise UserError(f"{bag.path} holds no commands: no episode ran while it was recorded.")
     found = [
         namespace
         for namespace, _, name in (topic.rpartition("/") for topic in bag.of_type(_SNAPSHOT))

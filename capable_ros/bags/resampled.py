@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from capable_ros.bags.bag import Bag
-from capable_ros.bags.clock import align
+from capable_ros.bags.clock import align, pace
 from capable_ros.bags.joint_messages import NS
 from capable_ros.bags.joint_topics import Choice, JointTopic, find_topics
 from capable_ros.bags.progress import Progress
@@ -24,6 +24,7 @@ from capable_ros.robot.types import GRIPPER_KEEP, Action, ArmState, Array, Joint
 
 _BEYOND_LIMITS = 0.5  # rad, by which a joint's usual angle must miss a Franka's range to be refused
 _FAR = 0.3  # rad between a command and its joint, which no servo's lag explains
+_FASTEST = 4.0  # times real time, past which a tick would span too much of the motion
 _LEAP = 2.0  # times the velocity limit: a reset or a splice, not a motion
 
 
@@ -37,6 +38,12 @@ def resampled_ticks(bag: Bag, choice: Choice, config: Config, progress: Progress
     advance = progress.task(f"reading {bag.path.name}", bag.count([state.name, command.name]))
     states, commands = read_samples(bag, [state, command], origin, period, advance)
     _check_is_franka(bag.path, state, states.positions, arm)
+    if (speed := pace(states)) > _FASTEST:
+        raise UserError(
+            f"{bag.path} was not recorded in real time: the stamps on {state.name} run "
+            f"{speed:.3g} times as fast as the bag's clock.\n"
+            "Record it with --use-sim-time, or write each message at the time of its stamp."
+        )
     state_timing, command_timing = align(states, commands, period)
     if not len(command_timing.kept):
         raise _no_overlap(bag.path, state, command)

@@ -73,8 +73,9 @@ def run_estimator(ticks: Ticks, estimator: Estimator, advance: Advance) -> Trace
         commanded[row], realised[row] = last.commanded, last.realised
         lead[row] = last.servo_error + last.realised
         capability[row], latent[row] = estimate.capability, estimate.latent
-        if tick.live_latent is not None and tick.live_latent.shape == estimate.latent.shape:
-            difference = float(np.abs(estimate.latent - tick.live_latent).max())
+        live = tick.live_latent
+        if live is not None and live.shape == estimate.latent.shape and estimate.latent.any():
+            difference = float(np.abs(estimate.latent - live).max())
             live_difference = max(difference, live_difference or 0.0)
         if tick.faults or acting:
             acting = _extend(acting, tick.faults, row, injections)

@@ -55,7 +55,7 @@ def _names(bag: Bag) -> dict[str, str]:
     namespace = graph_namespace(bag, Choice())
     held = {name.removeprefix(f"{namespace}/"): name for name in bag.topics}
     needed = [topic.name for topic in INPUTS if topic is not topics.JOINT_STATES]
-    if missing := ", ".join(name for name in needed if name not in held):
+    if missing := ", ".join(name for name in needed if namespace is None or name not in held):
         raise UserError(
             f"{bag.path} is no recording of a run of this graph: it lacks {missing}.\n"
             "`capable bag eval` takes other stacks' bags."

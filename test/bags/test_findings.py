@@ -24,7 +24,7 @@ class Told:
         self.resets += 1
 
     def step(self, snapshot, action):
-        self.tick, estimate = snapshot.tick, Estimate()
+        self.tick, estimate = snapshot.tick, Estimate(latent=np.ones(64))
         for joint, ticks in self.stuck.items():
             estimate.capability[joint, 1] = 0.1 if snapshot.tick in ticks else 1.0
         return estimate
@@ -46,7 +46,7 @@ def score(estimator, faults, restart=None):
                 ArmState(position(tick), np.zeros(7), np.zeros(2)), None, command
             )
             acting = tuple(fault for fault, ticks in faults.items() if tick in ticks)
-            live = np.full(64, 0.25 * (tick == 50))
+            live = np.full(64, 1 + 0.25 * (tick == 50))
             yield BagTick(tick / 10, snapshot, Action.idle(), tick == restart, live, acting)
 
     ticks = Ticks(read, 103, ARM, Config.load(), JOINTS, {}, [], has_faults=True)

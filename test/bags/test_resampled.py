@@ -176,6 +176,7 @@ def test_only_messages_beside_a_tick_are_decoded_and_no_image(ticks, monkeypatch
         (lambda: as_commands(lambda q: array(q[ORDER])), "not hold this arm's position"),
         (lambda: merged(STATES[:100], COMMANDS[150:]), "must overlap"),
         (lambda: merged(STATES, COMMANDS[::50]), "at most 0.3 s apart"),
+        (lambda: [replace(e, time=e.time // 100) for e in STATES + COMMANDS], "100 times as fast"),
         (lambda: merged(STATES[:1], COMMANDS[:1]), "must overlap"),
         (
             lambda: changed(STATES + COMMANDS, lambda m: joint_state(np.degrees(m.position))),

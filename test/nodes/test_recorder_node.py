@@ -77,11 +77,16 @@ def test_offline_evaluation_gives_the_live_latents_and_scores_the_faults(recorde
     assert score["misses"] == 0
 
 
-def test_a_replay_gives_the_live_latents_and_publishes_no_command(recorded, domain, tmp_path):
+@pytest.mark.parametrize("launcher", ["capable", "ros2"])
+def test_a_replay_gives_the_live_latents_and_no_command(recorded, domain, tmp_path, launcher):
     _, bag, live = recorded
-    words = ["up", "replay:=true", f"bag:={bag}", "rate:=20", f"record:={tmp_path / 'again'}"]
+    command = [*CAPABLE, "up", "replay:=true"]
+    if launcher == "ros2":
+        pytest.importorskip("launch_ros")
+        command = ["ros2", "launch", "capable_ros", "replay.launch.py"]
+    command += [f"bag:={bag}", "rate:=20", f"record:={tmp_path / 'again'}"]
     environment = os.environ | domain_environment(domain, tmp_path)
-    subprocess.run([*CAPABLE, *words], env=environment, check=True, timeout=PATIENCE)
+    subprocess.run(command, env=environment, check=True, timeout=PATIENCE, stdin=subprocess.DEVNULL)
     with Bag(tmp_path / "again") as again:
         assert not [name for name in again.topics if "command" in name or "reference" in name]
         replayed = [again.decode(t, data) for t, _, data in again.messages(["/replay/estimate"])]
