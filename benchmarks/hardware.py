@@ -1,7 +1,7 @@
 """The whole graph on franka-sim: `python benchmarks/hardware.py [tracking|stops|errors] [free]`.
 
-With `free`, franka-sim keeps its own clock and counts every late command; give the run real-time
-priority (`chrt -f 10`). Without it, the robot's clock waits for a client that is held up.
+With `free`, franka-sim keeps its own clock and counts every late command, so run it under
+`chrt -f 10`. Without it, the robot's clock waits for a client that is held up.
 """
 
 import json
@@ -68,13 +68,17 @@ def stops(folder, paced):
             cases = [([n], s) for n in names for s in (signal.SIGSTOP, signal.SIGKILL)]
             for victims, number in [*cases, (names, signal.SIGINT)]:
                 arm.get_moving()
+                since = arm.sim.now
                 slowing, resting = arm.interrupt(
                     lambda v=victims, s=number: [arm.signal(name, s) for name in v]
                 )
+                reflex = ", REFLEX" * (REFLEX in arm.sim.log(since).mode)
                 for name in victims:
                     arm.revive(name, number)
                 who = "every node" if victims is names else victims[0]
-                print(f"> {driver}, {number.name} {who}: slows {slowing} ms, rests {resting} ms")
+                print(
+                    f"> {driver}, {number.name} {who}: slows {slowing} ms, rests {resting} ms{reflex}"
+                )
 
 
 def errors(folder, _):

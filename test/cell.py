@@ -141,10 +141,19 @@ class Cell:
     def ended(self):
         return self.client.status.state != self.client.status.RUNNING
 
+    @property
+    def in_reflex(self):
+        return self.client.status.state == self.client.status.REFLEX
+
     def get_moving(self):
         """Starts `sideways`, again if this machine's load made the watchdog stop it."""
         for _ in range(20):
-            self.client.stop()
+            # Not a call first: a restarted driver's services may not have been found yet.
+            self.client.wait(lambda: self.client.status.ready or self.in_reflex, "the driver")
+            if self.in_reflex:
+                print(f"> before the start: {self.client.status.notice}")
+                self.client.recover()
+            self.client.wait_until_ready()
             if abs(self.sim.log(self.sim.now - 1).q[0, 0]) > 0.5:
                 with contextlib.suppress(UserError):
                     self.home()
@@ -160,7 +169,8 @@ class Cell:
         before = self.sim.now
         act()
         self.sim.wait_for_rest(before)
-        speed = np.linalg.norm(np.diff(self.sim.log(before - 100).q, axis=0), axis=1) * 1000
+        q = self.sim.log(before - 120).q
+        speed = np.linalg.norm(q[20:] - q[:-20], axis=1) / 0.02  # over the last 20 ms
         slowest = speed[:100].min()
         assert slowest > 4 * AT_REST, "the arm was not moving"
         return tuple(
@@ -194,4 +204,5 @@ def cell(folder, driver, actions, paced=True, settings=None, **arguments):
             **arguments,
         ) as graph,
     ):
+        graph.client.timeout = 60.0
         yield Cell(graph, sim, actions)

@@ -48,6 +48,10 @@ class GraphNode(Node):
         for kind in cls.settings:
             config.get(kind)
 
+    @classmethod
+    def probe(cls, arguments: Arguments, config: Config) -> None:
+        """The part of `preflight` that connects to a device, which a running graph would hold."""
+
     def close(self) -> None:
         """Runs on every exit, while the node can still publish."""
 

@@ -52,7 +52,7 @@ class DriverNode(GraphNode):
         self.faults = self.read_faults(self.arguments["fault"])
         self.roster = Roster(() if self.arguments.get("standalone") else STAGES)
         self.status = DriverStatus()  # a back end keeps `overridden` and `robot_time` true
-        self._started_at = self._diagnosed_at = self._followed_at = 0.0
+        self._started_at = self._diagnosed_at = 0.0
         self._state_stamp = Time()
         # Only the first start waits for the recorder: its failure must never keep the arm still.
         self._awaits_recorder = bool(self.arguments["record"] and self.roster.stages)
@@ -117,7 +117,7 @@ class DriverNode(GraphNode):
 
     def open(self, source: str = "") -> None:
         """Joins the graph, once the arm is known. `source` names where its states come from."""
-        self.guard = Guard(self, self.arm, self.prefix, self.period, self.roster, source)
+        self.guard = Guard(self, source)
         self._homing = Homing(self)
         self.advertise(topics.EPISODE, topics.PLANNED_FAULTS, topics.DRIVER_STATUS)
         self.advertise(topics.JOINT_STATES, topics.DIAGNOSTICS)
@@ -144,7 +144,7 @@ class DriverNode(GraphNode):
             self.roster.awaited(episode, now) + ["recorder"] * self._awaits_recorder
         )
         return (
-            self.guard.conflict(now)
+            self.guard.conflict()
             or self.roster.problem(episode, now)
             or (awaited and f"waiting for {awaited}")
         )
@@ -195,39 +195,24 @@ class DriverNode(GraphNode):
         fields = convert.joint_state_fields(state, self.prefix, self.speed_scale)
         self.send(topics.JOINT_STATES, header, **fields)
 
-    def begin_motion(self, state: int) -> None:
-        self.status.state, self._followed_at = state, time.monotonic()
-        self.guard.limits.reset(self.state.q)
-        self.guard.watchdog.begin(self._followed_at)
-
     def check(self) -> None:
-        """Stops the arm if it must. In lockstep nothing moves while anything is late."""
+        """Stops the arm if it must."""
         if not self.lockstep:
             self.sense()
-        state, guard, now = self.status.state, self.guard, time.monotonic()
-        if state not in (RUNNING, HOMING):
-            return
-        danger = guard.conflict(now)
-        if not (danger or self.lockstep):
-            q = self.state.q if state == RUNNING else None
-            danger = guard.watchdog.danger(now, guard.heard(), q)
-            # Later than a missing heartbeat, which tells more. The arm is at rest by then.
-            silent = now - self._followed_at - self.interval > 2 * guard.timeout
-            if silent and self.roster.stages:
-                danger = danger or f"no {guard.reference_topic}, though every stage is alive"
-        if danger:
-            self.stop(danger, error=True)
+        if self.status.state in (RUNNING, HOMING):
+            # The way home may begin outside the box.
+            q = self.state.q if self.status.state == RUNNING else None
+            if danger := self.guard.danger(q):
+                self.stop(danger, error=True)
 
     def move(self, command: JointCommand) -> None:
         """The only way to the arm."""
-        status, guard, before = self.status, self.guard, self.guard.limits.reference
-        command, notice = guard.limits.step(command)
+        status, dry_run = self.status, self.arguments["dry_run"]
+        command, notice = self.guard.limit(command, moves=not dry_run)
         if notice and not status.notice:
             self.get_logger().warning(notice, throttle_duration_sec=2.0)
-        status.notice, status.overridden = notice, bool(notice or self.arguments["dry_run"])
-        self._followed_at = time.monotonic()
-        if not self.arguments["dry_run"]:
-            guard.states.command(self._followed_at, before, command.position)
+        status.notice, status.overridden = notice, bool(notice or dry_run)
+        if not dry_run:
             self.follow(command)
 
     def report(self) -> None:
@@ -275,7 +260,8 @@ class DriverNode(GraphNode):
             self.stop(f"did not start: {self.obstacle() or 'it took too long'}", error=True)
         elif not self.obstacle():
             self.on_running()
-            self.begin_motion(RUNNING)
+            self.status.state = RUNNING
+            self.guard.begin(self.state.q)
             self.status.state_stamp = self._state_stamp
             self.report()
 

@@ -13,8 +13,7 @@ class FciNode(HardwareNode):
     module = "fci_node"
 
     @classmethod
-    def preflight(cls, arguments: Arguments, config: Config) -> None:
-        super().preflight(arguments, config)
+    def probe(cls, arguments: Arguments, config: Config) -> None:
         _connect(arguments, config).close()  # so that a wrong address starts no node
 
     @classmethod

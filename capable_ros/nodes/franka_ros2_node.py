@@ -1,5 +1,6 @@
 """The driver of an arm that franka_ros2 runs."""
 
+from capable_ros.control.safety.settings import SafetySettings
 from capable_ros.drivers.settings import FrankaRos2Settings, HardwareSettings
 from capable_ros.nodes.base import run
 from capable_ros.nodes.franka_ros2.backend import FrankaRos2Backend, check_setup
@@ -22,7 +23,8 @@ class FrankaRos2Node(HardwareNode):
 
     def connect(self) -> FrankaRos2Backend:
         hardware, stack = self.config.get(HardwareSettings), self.config.get(FrankaRos2Settings)
-        return FrankaRos2Backend(self.context, self.get_namespace(), hardware, stack)
+        timeout = self.config.get(SafetySettings).timeout
+        return FrankaRos2Backend(self.context, self.get_namespace(), hardware, stack, timeout)
 
 
 def main() -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -36,16 +35,14 @@ class Homing:
         if driver.arguments["dry_run"]:
             raise UserError("a dry run commands nothing.")
         driver.require_ready()
-        silence = guard.watchdog.silence(time.monotonic(), guard.heard())
-        if silence and not driver.lockstep:
+        if silence := guard.silence():
             raise UserError(f"not ready: {silence}.")
         self._locked = guard.locked(driver.status.tick)
         path = way_home(guard.limits, driver.state.q, self._home, self._locked, self._stride)
         self._path = [*path, *[path[-1]] * round(_SETTLE / driver.interval)]
         driver.engage()
-        driver.status.error = False
-        driver.begin_motion(DriverStatus.HOMING)
-        guard.limits.reset(path[0])  # the path was checked from there on
+        driver.status.state, driver.status.error = DriverStatus.HOMING, False
+        guard.begin(path[0])
         driver.report()
         self._timer.reset()
         staying = "".join(

@@ -20,7 +20,7 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE = 60.0  # s for a node to end; one that is loading a scene finishes that first
 
 
-def preflight(arguments: Arguments) -> None:
+def preflight(arguments: Arguments, probe: bool = True) -> None:
     """Raises the UserError that any of the nodes would raise at its start."""
     require_ros()
     from capable_ros.nodes.base import GraphNode
@@ -34,6 +34,8 @@ def preflight(arguments: Arguments) -> None:
         ]
         kind = next(kind for kind in kinds if getattr(kind, "module", "") == spec.module)
         kind.preflight(arguments, config)
+        if probe:
+            kind.probe(arguments, config)
 
 
 class Processes:

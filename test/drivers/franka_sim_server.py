@@ -6,6 +6,7 @@ Each cycle appends a row to FOLDER/log: wall time, robot mode, q, the reference 
 A line on stdin, `push JOINT NM`, applies an outside torque until the robot's reflex.
 """
 
+import contextlib
 import logging
 import os
 import sys
@@ -106,6 +107,8 @@ class Server(FrankaSimServer):
 
 def main(folder, clock, *start):
     logging.basicConfig(level=logging.WARNING)
+    with contextlib.suppress(PermissionError):  # a robot does not share its computer
+        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(50))
     write_model(Path(folder) / "fr3.xml")
     mujoco_franka_sim.ARM_INITIAL_Q[:] = [float(angle) for angle in start]
     physics = Physics(model_path=Path(folder) / "fr3.xml")

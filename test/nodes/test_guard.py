@@ -19,6 +19,13 @@ def arm(request, tmp_path_factory):
         yield running
 
 
+@pytest.fixture(autouse=True)
+def stopped_afterwards(arm):
+    yield
+    if not arm.ended:
+        arm.client.stop()
+
+
 def on(*drivers):
     return pytest.mark.parametrize("arm", drivers, indirect=True, scope="module")
 

@@ -57,7 +57,7 @@ def _checkpoint(arguments: Arguments, config: Config) -> Iterator[Finding]:
 
 
 def _arguments(arguments: Arguments) -> Iterator[Finding]:
-    preflight(arguments)
+    preflight(arguments, probe=False)
     yield Finding("ok", "arguments", "every node accepts the arguments and the config")
 
 

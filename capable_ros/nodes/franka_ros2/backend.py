@@ -27,14 +27,20 @@ _DELIVERY = 0.05  # s for the last trajectory to leave
 
 class FrankaRos2Backend:
     def __init__(
-        self, context: Any, namespace: str, hardware: HardwareSettings, stack: FrankaRos2Settings
+        self,
+        context: Any,
+        namespace: str,
+        hardware: HardwareSettings,
+        stack: FrankaRos2Settings,
+        timeout: float,
     ) -> None:
+        self._timeout = timeout
         self._port = port = Port(context, stack.namespace or namespace)
         self._prefix, self._hand, self._services = hardware.joint_prefix, None, None
         self._state: Any = None
         self._arrived, self._unreadable = 0.0, ""
         self._follower: Follower | None = None
-        self._following, self._planned_at = False, 0.0
+        self._following, self._planned_at, self._rests_at = False, 0.0, 0.0
         self._state_topic = port.name(stack.joint_states)
         self._command_topic = port.name(f"{stack.controller}/joint_trajectory")
         # After a reflex the stack falls silent, or repeats itself, and only its log has the name.
@@ -60,6 +66,8 @@ class FrankaRos2Backend:
     def read(self) -> Reading:
         self._port.poll()
         robot_time, q, dq = self._measured()
+        if robot_time - self._planned_at > self._timeout:
+            self._follower = None  # the last trajectory has ended, and its reference is old
         if self._follower and robot_time - self._planned_at >= 0.75 * trajectory.PERIOD:
             self._send(self._follower)
         hand = self._hand
@@ -69,9 +77,9 @@ class FrankaRos2Backend:
             q=q,
             dq=dq,
             fingers=np.full(2, hand.width / 2 if hand else 0.0),
-            active=self._follower is not None,
+            active=self._follower is not None or time.monotonic() < self._rests_at,
             problem=self._unreadable or self._wiring() or (hand.problem if hand else ""),
-            dropped=hand.failure if hand else "",
+            dropped=(hand.failure if hand else "") or self._lapsed(),
         )
 
     def enable(self) -> None:
@@ -105,7 +113,7 @@ class FrankaRos2Backend:
     def recover(self) -> str:
         if not self._services:
             raise UserError("franka_ros2.services is false: recover with that stack's own tools.")
-        self._follower = None
+        self._follower, self._following = None, False
         return self._services.recover()
 
     def close(self) -> None:
@@ -131,6 +139,10 @@ class FrankaRos2Backend:
         q, dq = (np.array(values)[self._columns] for values in (state.position, state.velocity))
         return messages.nanoseconds(state.header.stamp) / 1e9, q, dq
 
+    def _lapsed(self) -> str:
+        lapsed = self._following and self._follower is None
+        return f"the driver or {self._state_topic} was held up" * lapsed
+
     def _wiring(self) -> str:
         for topic in (self._state_topic, self._command_topic):
             if self._port.node.count_publishers(topic) > 1:
@@ -142,7 +154,7 @@ class FrankaRos2Backend:
     def _send(self, follower: Follower) -> None:
         now = self._measured()[0]
         points = trajectory.next_trajectory(follower, max(0.0, now - self._planned_at))
-        self._planned_at = now
+        self._planned_at, self._rests_at = now, time.monotonic() + follower.time_to_rest
         message = JointTrajectory(joint_names=convert.joint_names(self.joint_prefix))
         # The state's stamp is by the controller's own clock, on whichever computer that runs.
         message.header.stamp = self._state.header.stamp
