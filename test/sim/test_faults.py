@@ -8,6 +8,7 @@ from capable_ros.evaluation.episode import Loop
 from capable_ros.policies.base import Policy
 from capable_ros.robot.faults import parse_faults
 from capable_ros.robot.joints import JOINTS
+from capable_ros.robot.resources import resource
 from capable_ros.robot.settings import Config
 from capable_ros.robot.types import JointCommand
 from capable_ros.sim.faults import draw_onsets
@@ -52,6 +53,14 @@ def test_a_lock_holds_against_the_full_torque(simulator, joint):
     assert torque(simulator, joint) == pytest.approx(80 if joint < 5 else 12)
     assert np.abs(angles[:, joint]).max() < 1e-4
     assert simulator.lock_drift == pytest.approx(np.abs(angles[:, joint]).max())
+
+
+def test_a_lock_holds_under_the_fast_physics_too():
+    config = Config.load(resource("config", "presets", "fast_physics.yaml"))
+    coarse = Simulator(load_scene(START.task), config)
+    for joint in (2, 6):
+        assert np.abs(drive(coarse, f"lock:{JOINTS[joint]}", joint, ramp(0.5, 8))).max() < 1e-3
+        assert coarse.lock_drift < 1e-4
 
 
 def test_a_late_lock_holds_the_angle_of_its_onset(simulator):
