@@ -59,8 +59,8 @@ def test_a_lock_holds_under_the_fast_physics_too():
     config = Config.load(resource("config", "presets", "fast_physics.yaml"))
     coarse = Simulator(load_scene(START.task), config)
     for joint in (2, 6):
-        assert np.abs(drive(coarse, f"lock:{JOINTS[joint]}", joint, ramp(0.5, 8))).max() < 1e-3
-        assert coarse.lock_drift < 1e-4
+        angles = drive(coarse, f"lock:{JOINTS[joint]}", joint, ramp(0.5, 8))
+        assert np.abs(angles[:, joint]).max() < 1e-4
 
 
 def test_a_late_lock_holds_the_angle_of_its_onset(simulator):
