@@ -75,10 +75,8 @@ def stops(folder, paced):
                 reflex = ", REFLEX" * (REFLEX in arm.sim.log(since).mode)
                 for name in victims:
                     arm.revive(name, number)
-                who = "every node" if victims is names else victims[0]
-                print(
-                    f"> {driver}, {number.name} {who}: slows {slowing} ms, rests {resting} ms{reflex}"
-                )
+                case = f"{driver}, {number.name} {'all' if victims is names else victims[0]}"
+                print(f"> {case}: slows {slowing} ms, rests {resting} ms{reflex}")
 
 
 def errors(folder, _):

@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from capable_ros.drivers.channel import Channel, Message
 from capable_ros.drivers.settings import SOFT_STIFFNESS, HardwareSettings
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.errors import UserError, unknown
+
+if TYPE_CHECKING:
+    from capable_ros.drivers.hand import Hand
 
 LIBRARIES = ("libfranka", "panda")
 _START_TIME, _CONNECT_TIME, _ANSWER_TIME, _BRAKING_TIME = 60.0, 2.0, 10.0, 5.0  # s, at most
@@ -38,7 +41,8 @@ class FciBackend:
         self.source = f"the state of the robot at {address}"
         self._address = address
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self._channel, self._serial, self._hand = Channel(ours), 0, None
+        self._channel, self._serial = Channel(ours), 0
+        self._hand: Hand | None = None
         self._channel.send(
             library=library, address=address, settings=settings.model_dump(), timeout=timeout
         )

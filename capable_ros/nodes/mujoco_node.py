@@ -36,6 +36,7 @@ class MujocoNode(DriverNode):
 
     module = "mujoco_node"
     settings = (*DriverNode.settings, SimSettings)
+    _held: JointCommand | None  # keeps the last reference; None while at rest
 
     def __init__(self, context: Any) -> None:
         super().__init__(context)
@@ -65,7 +66,7 @@ class MujocoNode(DriverNode):
         self.guard.states.observe(time.monotonic(), self.status.robot_time, state.q, state.dq)
 
     def follow(self, command: JointCommand) -> None:
-        self._step(command)
+        self._step(command, counts=self.status.state == RUNNING)
         self._publish_scene()
         if self.simulator.success and self.status.state == RUNNING:
             self.status.success = True
@@ -118,10 +119,12 @@ class MujocoNode(DriverNode):
         self.simulator = Simulator(load_scene(start.task), self.config)
         self.simulator.reset(start, self.faults)
         self._start = start
-        self._held: JointCommand | None = None  # keeps the last reference; None while at rest
+        self._held = None
 
-    def _step(self, command: JointCommand) -> None:
-        self.publish_state(self.simulator.step(command))
+    def _step(self, command: JointCommand, counts: bool = False) -> None:
+        """Only an episode's ticks count towards a fault's onset."""
+        simulator = self.simulator
+        self.publish_state(simulator.step(command) if counts else simulator.pass_time(command))
         self._held = JointCommand(command.position, np.zeros(DOF), GRIPPER_KEEP)
         self._stepped_at = time.monotonic()
         self.status.robot_time += self.period

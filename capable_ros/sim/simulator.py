@@ -79,6 +79,11 @@ class Simulator:
         self.tick += 1
         return self.state()
 
+    def pass_time(self, command: JointCommand) -> ArmState:
+        """A step that is no tick of the episode, as while a driver holds the arm."""
+        self._advance(command)
+        return self.state()
+
     def state(self) -> ArmState:
         scene = self.scene
         qpos = scene.data.qpos
