@@ -8,20 +8,20 @@ goes through four processes that only republish it. Both delays are between DDS 
 
 import argparse
 import contextlib
-import signal
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import rclpy
+from rclpy.executors import ExternalShutdownException
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 
 from live_graph import live_graph, write_recording
 
 from capable_ros.nodes import topics
-from capable_ros.nodes.session import open_context
 from capable_ros.robot import messages
 
 HOPS = 4  # encoder, residual, controller, lock injector
@@ -30,16 +30,12 @@ KIND, QOS = topics.ACTION.kind, topics.ACTION.qos
 
 
 def relay(hop):
-    from rclpy.executors import SingleThreadedExecutor
-    from rclpy.node import Node
-
-    context = open_context([])
-    node, executor = Node(f"relay_{hop}", context=context), SingleThreadedExecutor(context=context)
+    rclpy.init(args=[])
+    node = rclpy.create_node(f"relay_{hop}")
     publisher = node.create_publisher(KIND, f"relay_{hop + 1}", QOS)
     node.create_subscription(KIND, f"relay_{hop}", publisher.publish, QOS)
-    executor.add_node(node)
-    with contextlib.suppress(KeyboardInterrupt):
-        executor.spin()
+    with contextlib.suppress(ExternalShutdownException):
+        rclpy.spin(node)
     node.destroy_node()
 
 
@@ -64,7 +60,7 @@ def memory(process):
 def measure(graph, period, ticks):
     client, node = graph.client, graph.client.node
     first = node.create_publisher(KIND, "relay_0", QOS)
-    waiting = []
+    waiting, begun = [], []
 
     def send():
         alarm.cancel()
@@ -73,6 +69,7 @@ def measure(graph, period, ticks):
 
     def pass_on(action):
         waiting.append(action)
+        begun.append(action.header.stamp)
         alarm.reset()
 
     alarm = node.create_timer(period / 2, send)
@@ -83,8 +80,6 @@ def measure(graph, period, ticks):
         ),
         "empty relay": tuple(source_times(node, KIND, f"relay_{hop}") for hop in (0, HOPS)),
     }
-    begun = []
-    node.create_subscription(KIND, topics.ACTION.name, lambda m: begun.append(m.header.stamp), QOS)
     client.wait(lambda: all(node.count_publishers(f"relay_{h + 1}") for h in range(HOPS)), "relays")
     client.lock("joint3")
     client.start()
@@ -132,7 +127,7 @@ def main():
             command = [sys.executable, __file__, "--relay", str(hop)]
             process = subprocess.Popen(command, env=graph.environment, start_new_session=True)
             stack.enter_context(process)
-            stack.callback(process.send_signal, signal.SIGINT)
+            stack.callback(process.terminate)
         return measure(graph, 1 / options.rate, options.ticks)
 
 
