@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
+from rclpy.node import Node, PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.qos import QoSProfile
 from std_msgs.msg import Header
 
@@ -24,6 +24,10 @@ from capable_ros.robot.faults import Fault
 from capable_ros.robot.settings import Config, Settings
 
 _WAKE_PERIOD = 0.25  # s: Python runs a signal handler only once the executor wakes
+# rclpy rebuilds its wait set twice for each message, with two event handlers for each endpoint.
+# They only warn of a mismatched QoS or type, as the other end of the topic does too.
+_NO_WRITER_EVENTS = PublisherEventCallbacks(use_default_callbacks=False)
+_NO_READER_EVENTS = SubscriptionEventCallbacks(use_default_callbacks=False)
 
 
 class GraphNode(Node):
@@ -57,7 +61,9 @@ class GraphNode(Node):
 
     def advertise(self, *topics: Topic) -> None:
         for topic in topics:
-            self._writers[topic] = self.create_publisher(topic.kind, topic.name, topic.qos)
+            self._writers[topic] = self.create_publisher(
+                topic.kind, topic.name, topic.qos, event_callbacks=_NO_WRITER_EVENTS
+            )
 
     def send(self, topic: Topic, header: Header | None = None, **fields: Any) -> None:
         """Publishes on an advertised topic; stamped now, unless it passes a `header` on."""
@@ -70,7 +76,9 @@ class GraphNode(Node):
     def listen(
         self, topic: Topic, callback: Callable[[Any], None], qos: QoSProfile | None = None
     ) -> Any:
-        return self.create_subscription(topic.kind, topic.name, callback, qos or topic.qos)
+        return self.create_subscription(
+            topic.kind, topic.name, callback, qos or topic.qos, event_callbacks=_NO_READER_EVENTS
+        )
 
     def serve(self, service: Service, handler: Callable[[Any], str]) -> None:
         """`handler` takes the request and returns the reply's message. A UserError refuses."""
