@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,16 @@ from capable_ros.robot.errors import UserError
 
 HEARTBEAT_PERIOD = 0.05  # s of the wall clock, whatever the speed scale
 LOCKSTEP_HEARTBEAT_PERIOD = 0.5  # nothing moves while a stage is late, so nothing times them
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    """A tick's message, with its content as a stage takes it."""
+
+    header: Any
+    episode: int
+    tick: int
+    value: Any
 
 
 class StageNode(GraphNode):
@@ -47,8 +58,21 @@ class StageNode(GraphNode):
         """Whether all that the episode needs has arrived. Call `beat` when that changes."""
         return True
 
-    def join(self, inputs: Sequence[Topic], callback: Callable[..., None]) -> None:
-        """Calls back once a tick with one message from each input. A UserError halts."""
+    def join(
+        self,
+        inputs: Sequence[Topic],
+        callback: Callable[..., None],
+        read: Callable[[Any], Any] | None = None,
+    ) -> None:
+        """Calls back once a tick with one message from each input. A UserError halts.
+
+        With `read`, the first input is converted while the others are on their way, into a `Read`.
+        """
+
+        def add(position: int, message: Any) -> None:
+            if read and position == 0:
+                message = Read(message.header, message.episode, message.tick, read(message))
+            join.add(position, message)
 
         def step(*joined: Any) -> None:
             self.tick = joined[0].tick
@@ -57,7 +81,7 @@ class StageNode(GraphNode):
         join = Join(len(inputs), step)
         self._joins.append(join)
         for position, topic in enumerate(inputs):
-            self.listen(topic, partial(join.add, position))
+            self.listen(topic, partial(self.guarded, add, position))
         if self.episode.episode:
             join.begin(self.episode.episode)
 
