@@ -9,6 +9,7 @@ from capable_ros.nodes import convert, topics
 from capable_ros.nodes.base import run
 from capable_ros.nodes.diagnostics import HealthReport
 from capable_ros.nodes.method_stage import MethodNode
+from capable_ros.nodes.stage import Read
 from capable_ros.robot import messages
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.arm import Arm
@@ -25,7 +26,11 @@ class ControllerNode(MethodNode):
         super().__init__(context)
         self._health = HealthReport(self.get_namespace())
         self.advertise(topics.JOINT_COMMAND, topics.DIAGNOSTICS)
-        self.join([topics.SNAPSHOT, topics.CORRECTED_ACTION, topics.ESTIMATE], self._step)
+        self.join(
+            [topics.SNAPSHOT, topics.CORRECTED_ACTION, topics.ESTIMATE],
+            self._step,
+            messages.read_snapshot,
+        )
         self.create_timer(_REPORT_PERIOD, self._report)
 
     @classmethod
@@ -37,11 +42,11 @@ class ControllerNode(MethodNode):
         self.stage.reset()
         self._health.begin(self.prefix, estimated=self.method.name not in ACTION_ONLY)
 
-    def _step(self, snapshot: Any, action: Any, estimate: Any) -> None:
-        inputs = messages.read_inputs(snapshot, action, estimate)
-        command = self.stage.step(*inputs)
+    def _step(self, snapshot: Read, action: Any, estimate: Any) -> None:
+        estimated = messages.read_estimate(estimate)
+        command = self.stage.step(snapshot.value, messages.read_action(action), estimated)
         self.answer(topics.JOINT_COMMAND, snapshot, convert.command_fields(command, self.prefix))
-        if changes := self._health.step(inputs[2].capability, command.notice, estimate.restarted):
+        if changes := self._health.step(estimated.capability, command.notice, estimate.restarted):
             for change in changes:
                 self.get_logger().warning(change)
             self._report()

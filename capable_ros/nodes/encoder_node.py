@@ -7,6 +7,7 @@ from capable_ros.control.methods import Method
 from capable_ros.nodes import convert, topics
 from capable_ros.nodes.base import run
 from capable_ros.nodes.method_stage import MethodNode
+from capable_ros.nodes.stage import Read
 from capable_ros.robot import messages
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.faults import Fault
@@ -21,7 +22,7 @@ class EncoderNode(MethodNode):
         self._faults: Any = None
         self._stepped: Estimator | None = None  # the estimator that has a past
         self.advertise(topics.ESTIMATE)
-        self.join([topics.SNAPSHOT, topics.ACTION], self._step)
+        self.join([topics.SNAPSHOT, topics.ACTION], self._step, messages.read_snapshot)
         self.serve(topics.RESET_ESTIMATE, self._forget)
 
     @classmethod
@@ -54,8 +55,8 @@ class EncoderNode(MethodNode):
         self._stepped = None
         return "the next tick starts from a healthy arm"
 
-    def _step(self, snapshot: Any, action: Any) -> None:
-        inputs = messages.read_snapshot(snapshot), messages.read_action(action)
+    def _step(self, snapshot: Read, action: Any) -> None:
+        inputs = snapshot.value, messages.read_action(action)
         if restarted := self._stepped is not self.stage:
             self.stage.reset()
             self._stepped = self.stage

@@ -7,6 +7,7 @@ from capable_ros.control.residual import Residual
 from capable_ros.nodes import convert, topics
 from capable_ros.nodes.base import run
 from capable_ros.nodes.method_stage import MethodNode
+from capable_ros.nodes.stage import Read
 from capable_ros.robot import messages
 from capable_ros.robot.arm import Arm
 
@@ -17,7 +18,9 @@ class ResidualNode(MethodNode):
     def __init__(self, context: Any) -> None:
         super().__init__(context)
         self.advertise(topics.CORRECTED_ACTION)
-        self.join([topics.SNAPSHOT, topics.ACTION, topics.ESTIMATE], self._step)
+        self.join(
+            [topics.SNAPSHOT, topics.ACTION, topics.ESTIMATE], self._step, messages.read_snapshot
+        )
 
     @classmethod
     def build(cls, method: Method, arm: Arm, node: Any = None) -> Residual:
@@ -27,8 +30,9 @@ class ResidualNode(MethodNode):
         super().begin()
         self.stage.reset()
 
-    def _step(self, snapshot: Any, action: Any, estimate: Any) -> None:
-        corrected = self.stage.step(*messages.read_inputs(snapshot, action, estimate))
+    def _step(self, snapshot: Read, action: Any, estimate: Any) -> None:
+        inputs = messages.read_action(action), messages.read_estimate(estimate)
+        corrected = self.stage.step(snapshot.value, *inputs)
         self.answer(topics.CORRECTED_ACTION, snapshot, convert.action_fields(corrected))
 
 

@@ -96,10 +96,6 @@ def read_estimate(message: Any) -> Estimate:
     return Estimate(np.column_stack(directions), finite(message, "latent"))
 
 
-def read_inputs(snapshot: Any, action: Any, estimate: Any) -> tuple[Snapshot, Action, Estimate]:
-    return read_snapshot(snapshot), read_action(action), read_estimate(estimate)
-
-
 def read_command(message: Any, prefix: str | None = None) -> JointCommand:
     position, velocity = _per_joint(message, "position", "velocity", prefix=prefix)
     return JointCommand(position, velocity, float(finite(message, "gripper")), message.notice)

@@ -44,6 +44,7 @@ class Viewer:
         self._threads = set(threading.enumerate()) - before
         with self._window.lock():
             self._window.opt.geomgroup[0] = False  # collision shapes
+            self._window.opt.sitegroup[:] = False
             camera = self._window.cam
             camera.lookat[:] = scene.base_position + np.array([0.45, 0.0, 0.2])
             camera.distance, camera.azimuth, camera.elevation = 1.6, 150.0, -25.0
