@@ -48,7 +48,11 @@ class GraphClient:
         )
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
-        self._clients: dict[Service, Any] = {}
+        # Made early: Fast DDS drops a reply if the server has yet to discover the client.
+        services = [item for item in vars(topics).values() if isinstance(item, Service)]
+        services += [_parameters_of(spec.name) for spec in NODES if "method" in spec.parameters]
+        services.append(_parameters_of("driver"))
+        self._clients = {s: self.node.create_client(s.kind, s.name) for s in services}
         self.status = DriverStatus()  # the driver's newest
         self._statuses = 0
         self.node.create_subscription(
@@ -110,8 +114,7 @@ class GraphClient:
         """Changes `method` or `length`, in every node that has it, for the episodes to come."""
         parameter = Parameter(name, value=value).to_parameter_msg()
         for node in dict.fromkeys(spec.name for spec in NODES if name in spec.parameters):
-            service = Service(f"{node}/set_parameters", SetParameters)
-            (result,) = self.request(service, parameters=[parameter]).results
+            (result,) = self.request(_parameters_of(node), parameters=[parameter]).results
             if not result.successful:
                 raise UserError(result.reason)
 
@@ -173,3 +176,7 @@ class GraphClient:
     def _on_status(self, status: DriverStatus) -> None:
         self.status = status
         self._statuses += 1
+
+
+def _parameters_of(node: str) -> Service:
+    return Service(f"{node}/set_parameters", SetParameters)
