@@ -52,7 +52,9 @@ class GraphClient:
         services = [item for item in vars(topics).values() if isinstance(item, Service)]
         services += [_parameters_of(spec.name) for spec in NODES if "method" in spec.parameters]
         services.append(_parameters_of("driver"))
-        self._clients = {s: self.node.create_client(s.kind, s.name) for s in services}
+        self._clients: dict[Service, Any] = {
+            s: self.node.create_client(s.kind, s.name) for s in services
+        }
         self.status = DriverStatus()  # the driver's newest
         self._statuses = 0
         self.node.create_subscription(
