@@ -34,7 +34,8 @@ def relay(hop):
     node = rclpy.create_node(f"relay_{hop}")
     publisher = node.create_publisher(KIND, f"relay_{hop + 1}", QOS)
     node.create_subscription(KIND, f"relay_{hop}", publisher.publish, QOS)
-    with contextlib.suppress(ExternalShutdownException):
+    # Which of the two a signal raises depends on where in the spin it lands.
+    with contextlib.suppress(ExternalShutdownException, RuntimeError):
         rclpy.spin(node)
     node.destroy_node()
 
