@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from collections.abc import Callable
@@ -21,6 +22,8 @@ from capable_ros.nodes.topics import Service, Topic
 from capable_ros.robot.errors import UserError
 
 _ACTIVE = (DriverStatus.STARTING, DriverStatus.RUNNING)
+_ONCE = (topics.START, topics.HOME, topics.RESET, topics.RECOVER)  # the rest are safe to repeat
+_RESEND = 3.0  # s without a reply
 _RECORDED = 10_000  # messages that a recording queues while nothing spins
 
 
@@ -87,9 +90,22 @@ class GraphClient:
         name = self.node.resolve_service_name(service.name)
         advice = "Check that the graph runs, with this namespace, ROS_DOMAIN_ID and discovery"
         self.wait(client.service_is_ready, f"{name}. {advice}")
-        future = client.call_async(service.kind.Request(**fields))
-        self.wait(future.done, f"an answer from {name}")
-        return future.result()
+        if service in _ONCE:
+            # Our reader of its status was announced last, so the driver then knows all of them.
+            self.wait(lambda: self._statuses, f"{name}. {advice}")
+        futures: list[Any] = []
+        again = 0.0
+
+        def answered() -> list[Any]:
+            nonlocal again
+            done = [future for future in futures if future.done()]
+            if not done and time.monotonic() >= again:
+                futures.append(client.call_async(service.kind.Request(**fields)))
+                again = math.inf if service in _ONCE else time.monotonic() + _RESEND
+            return done
+
+        self.wait(answered, f"an answer from {name}")
+        return answered()[0].result()
 
     def call(self, service: Service, **fields: Any) -> str:
         """The message of a service that agrees. A refusal is a UserError."""
