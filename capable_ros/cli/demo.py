@@ -23,7 +23,8 @@ class Demo:
     """Where demo.png, demo.json and the nodes' log go."""
     joint: str = "joint3"
     """The joint to lock."""
-    task: str = "libero_spatial:0"
+    task: str = "libero_object:0"
+    """One on which this lock defeats the policy. On some others it only slows it down."""
     start_state: int = 0
     method: str = "capable"
     """The recovery method."""
