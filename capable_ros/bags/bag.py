@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import shutil
+import sys
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +21,7 @@ from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typest
 from capable_ros.bags.files import storage_files
 from capable_ros.bags.storage import DAMAGE, McapFile, Message, SqliteFile, StorageFile, Topic
 from capable_ros.robot.errors import UserError
+from capable_ros.robot.resources import resource
 
 _SQLITE_MAGIC, _ROS1_MAGIC = b"SQLite format 3\0", b"#ROSBAG V"
 
@@ -57,9 +60,9 @@ class Bag(contextlib.ExitStack):
         about = self.topics[topic]
         try:
             if about.type not in self._types.fielddefs:
-                if not about.definition:
+                found = _types_of(about)
+                if about.type not in found:
                     raise UserError(f"{self.path} has no definition of {about.type} on {topic}.")
-                found = get_types_from_msg(about.definition, about.type)
                 self._types.register({k: found[k] for k in found.keys() - self._types.fielddefs})
             return self._types.deserialize_cdr(unpacked(data), about.type)
         except (SerdeError, TypesysError, AssertionError, IndexError, *DAMAGE) as error:
@@ -154,6 +157,19 @@ def unpacked(data: bytes) -> bytes:
     if not data.startswith(zstandard.FRAME_HEADER):
         return data
     return zstandard.ZstdDecompressor().decompressobj().decompress(data)
+
+
+def _types_of(topic: Topic) -> dict[str, Any]:
+    """Humble's recorder stores no definitions, and for our types the installed ones then serve."""
+    if topic.definition:
+        return get_types_from_msg(topic.definition, topic.type)
+    prefixes = [*filter(None, os.environ.get("AMENT_PREFIX_PATH", "").split(":")), sys.prefix]
+    types: dict[str, Any] = {}
+    for share in [resource(), *(Path(prefix, "share") for prefix in prefixes)]:
+        for file in share.glob("capable_msgs/msg/*.msg"):
+            text = file.read_text(encoding="utf-8")
+            types = get_types_from_msg(text, f"capable_msgs/msg/{file.stem}") | types
+    return types
 
 
 def _head(path: Path) -> bytes:

@@ -45,7 +45,8 @@ def graph_namespace(bag: Bag, choice: Choice) -> str | None:
 
 def recorded_ticks(bag: Bag, namespace: str, config: Config) -> Ticks:
     topics = {f"{namespace}/{part}": part for part in PARTS if f"{namespace}/{part}" in bag.topics}
-    episodes, faults = [], defaultdict(list)
+    episodes: list[Any] = []
+    faults: dict[int, list[Any]] = defaultdict(list)
     for topic, _, data in bag.messages([f"{namespace}/episode", f"{namespace}/faults"]):
         message = bag.decode(topic, data)
         (episodes if topic.endswith("/episode") else faults[message.episode]).append(message)

@@ -9,8 +9,10 @@ import numpy as np
 from capable_ros.bags.rerun import Rerun, RerunTick
 from capable_ros.nodes import bag_topics, convert, topics
 from capable_ros.nodes.base import GraphNode, run
+from capable_ros.nodes.graph import Arguments
 from capable_ros.robot import messages
 from capable_ros.robot.errors import UserError
+from capable_ros.robot.settings import Config
 from capable_ros.robot.types import Action
 
 INPUTS = (
@@ -46,8 +48,15 @@ class ReplayNode(GraphNode):
         self.listen(topics.ESTIMATE, self._on_estimate)
         self.listen(topics.HEARTBEAT, self._on_heartbeat)
         self.listen(topics.HALT, self._on_halt)
-        self._forget = self.create_client(topics.RESET_ESTIMATE.kind, topics.RESET_ESTIMATE.name)
+        self._forget: Any = self.create_client(
+            topics.RESET_ESTIMATE.kind, topics.RESET_ESTIMATE.name
+        )
         self.create_timer(0.2, self._tend)
+
+    @classmethod
+    def preflight(cls, arguments: Arguments, config: Config) -> None:
+        if arguments["method"] == "oracle":
+            raise UserError("method 'oracle' is told the true fault, and has no encoder to replay.")
 
     def _on_played(self, topic: str, message: Any) -> None:
         self._heard_at = time.monotonic()

@@ -59,6 +59,15 @@ def test_a_joint_that_was_never_commanded_is_not_called_healthy(tmp_path):
     assert "panda_joint5" in found["notes"][0]
 
 
+def test_a_reading_that_freezes_whole_is_noted_and_is_not_seven_faults(tmp_path):
+    arm = states(stuck=None)
+    for entry in arm[200:]:
+        entry.message.position = arm[200].message.position
+    found = summary(write_bag(tmp_path / "bag", merged(arm, commands())), METHOD)
+    assert found["events"] == []
+    assert found["notes"][0].endswith("stood still under a command: 19.")
+
+
 def test_encoders_that_read_actions_refuse_a_bag_without(tmp_path):
     with pytest.raises(UserError, match="no policy actions"):
         summary(write_bag(tmp_path / "bag", merged(states(), commands())), "paper")

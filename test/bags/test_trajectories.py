@@ -23,7 +23,7 @@ def reference(tmp_path, arm, *sent):
     return ticks[:, 0], ticks[:, 2:9] + ticks[:, 16:23]
 
 
-def resting(path=lambda _: POSE):
+def resting(path=lambda time: POSE + 1e-9 * time):  # a reading that never changes is left out
     return [Entry("/joint_states", ns(t), joint_state(path(t))) for t in np.arange(250) / 50]
 
 

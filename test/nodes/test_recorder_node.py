@@ -5,6 +5,8 @@ import resource
 import signal
 import subprocess
 import sys
+from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from mcap.reader import make_reader
 from rosbags.highlevel import AnyReader
 
 from capable_ros.bags.bag import Bag
+from capable_ros.bags.writer import BagWriter
 from capable_ros.nodes import topics
 from capable_ros.robot.errors import UserError
 
@@ -75,6 +78,15 @@ def test_offline_evaluation_gives_the_live_latents_and_scores_the_faults(recorde
     score = found["detection"]
     assert [fault["fault"] for fault in score["faults"]] == ["lock:joint2", "softlock:joint4"]
     assert score["misses"] == 0
+
+
+def test_our_messages_are_read_from_a_bag_without_their_definitions(recorded, tmp_path):
+    with Bag(recorded[1]) as bag, closing(BagWriter(tmp_path / "bare")) as bare:
+        for topic in bag.topics.values():
+            bare.add_topic(replace(topic, definition=""))
+        for message in bag.messages(bag.topics):
+            bare.write(*message)
+    assert summary(tmp_path / "bare")["events"] == summary(recorded[1])["events"] != []
 
 
 @pytest.mark.parametrize("launcher", ["capable", "ros2"])
