@@ -1,5 +1,6 @@
 """The whole graph on franka-sim, at full speed. test_guard.py has the stops."""
 
+import signal
 import subprocess
 import sys
 
@@ -34,14 +35,20 @@ def arm(running):
     running.client.set_argument("length", 0)
 
 
+def capable(arm, words, *more):
+    command = [sys.executable, "-m", "capable_ros", *words.split(), *more, "--timeout", "120"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    return subprocess.Popen(command, env=arm.graph.environment, text=True, **pipes)
+
+
 def test_with_joint3_locked_the_tool_keeps_to_the_healthy_path(arm):
     since = arm.sim.now
     healthy = arm.run("none")
     assert min(arm.sim.log(since).width) == pytest.approx(0.03), "it grasped"
-    none, capable = (arm.run(method, "softlock:joint3") for method in ("none", "capable"))
-    assert {run.status.notice for run in (healthy, none, capable)} == {"the policy has ended"}
+    none, ours = (arm.run(method, "softlock:joint3") for method in ("none", "capable"))
+    assert {run.status.notice for run in (healthy, none, ours)} == {"the policy has ended"}
     assert REFLEX not in arm.sim.log(since).mode
-    assert capable.distance(healthy) < min(10, none.distance(healthy) / 3)
+    assert ours.distance(healthy) < min(10, none.distance(healthy) / 3)
     # Lag must not turn into drift: the references are those of an arm that follows at once.
     assert healthy.drift(arm.actions) < 1
 
@@ -69,40 +76,39 @@ def test_a_reflex_is_named_and_recovered_from_and_home_respects_locks(arm):
     for service in (topics.START, topics.HOME):
         with pytest.raises(UserError, match="capable recover"):
             client.call(service)
-    assert "recovered from joint_velocity_violation" in client.recover()
+    assert "recovered from joint_velocity_violation" in capable(arm, "recover").communicate()[0]
     client.lock("joint7")
     client.wait_until_ready()
     before = arm.sim.log(arm.sim.now - 1)
     assert before.mode[0] == IDLE and abs(before.q[0, 6] - HOME[6]) > 0.1
-    client.home()
+    assert capable(arm, "home").communicate()[0] == "the arm is home\n"
     np.testing.assert_allclose(
         arm.sim.log(arm.sim.now - 1).q[0], [*HOME[:6], before.q[0, 6]], atol=0.02
     )
 
 
+@pytest.mark.parametrize("running", ["libfranka"], indirect=True, scope="module")
 def test_trials_interleave_methods_and_record_each_verdict(arm, tmp_path):
-    def trial(answers):
-        flags = "--task drawer --fault softlock:joint3 --episodes 2 --length 5 --timeout 120"
-        subprocess.run(
-            [sys.executable, "-m", "capable_ros", "trial", *flags.split(), "--out", tmp_path / "t"],
-            input="".join(f"\n\n{answer}\n" for answer in answers),
-            env=arm.graph.environment,
-            text=True,
-            check=True,
-        )
-        return read_episodes(tmp_path / "t" / "episodes.csv")[1]
-
-    faults = arm.client.record(topics.FAULTS)
-    trial(["f", "a"])
-    rows = trial(["s", "what\ns"])
+    words = "trial --task drawer --fault softlock:joint3 --episodes 2 --length 20 --out"
+    client, faults = arm.client, arm.client.record(topics.FAULTS)
+    with capable(arm, words, tmp_path / "t") as first:
+        print("\n", file=first.stdin, flush=True)
+        client.wait(lambda: not arm.ended and client.status.tick, "the first trial")
+        first.send_signal(signal.SIGINT)
+        first.communicate("f\n" + "\n\na\n")
+    with capable(arm, words, tmp_path / "t") as resumed:
+        resumed.communicate("\n\ns\n" + "\n\nwhat\ns\n")
+    assert first.returncode == resumed.returncode == 0
+    rows = read_episodes(tmp_path / "t" / "episodes.csv")[1]
+    assert rows[0]["ended"] == "stopped on request" and rows[0]["steps"] < 20
     assert [(row["episode"], row["method"], row["verdict"], row["success"]) for row in rows] == [
         (0, "none", "failure", 0),
         (0, "capable", "abort", 0),
         (0, "capable", "success", 1),
         (1, "capable", "success", 1),
     ]
-    assert {(row["task"], row["fault"], row["steps"]) for row in rows} == {
-        ("drawer", "softlock:joint3", 5)
+    assert {(row["task"], row["fault"], row["steps"]) for row in rows[1:]} == {
+        ("drawer", "softlock:joint3", 20)
     }
     arm.client.wait(
         lambda: any(f.joint == "fr3_joint3" for m in faults for f in m.faults), "a lock"
