@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from capable_ros.control.history import History
-from capable_ros.control.methods import LEARNED, Method
+from capable_ros.control.methods import Method
 from capable_ros.control.residual import FilmResidual
 from capable_ros.control.window import Window
 from capable_ros.networks.build import actor_signature, make_predictor
@@ -94,7 +94,7 @@ def main() -> None:
     torch.set_num_threads(1)
     ticks = swaying()
     peer = "published, eager torch"
-    episodes = {peer: eager(ticks)} | {name: stages(name, ticks) for name in LEARNED}
+    episodes = {peer: eager(ticks)} | {name: stages(name, ticks) for name in ("paper", "capable")}
     seconds: dict[str, list[float]] = {name: [] for name in episodes}
     for _ in range(ROUNDS):
         for name, episode in episodes.items():

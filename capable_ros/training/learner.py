@@ -1,5 +1,6 @@
 """One run's networks and optimisers, and the checkpoint that they make."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -65,13 +66,13 @@ class Learner:
         return Graph(export_graph(self.predictor, *encoder_signature()))
 
     def save_checkpoint(self, folder: Path, made: dict[str, Any]) -> None:
-        described = {"network": self._network.model_dump(), "made": made}
+        network, space = self._network.model_dump(), self._config.get(ActionSpace)
         encoder = self.given_encoder
         if encoder is None:
             assert self.predictor is not None
-            encoder = export(self.predictor, *encoder_signature(), **described)
-        bound = {"action_space": self._config.get(ActionSpace), "encoder": encoder.digest}
-        actor = export(self.sac.actor, *actor_signature(), **described, **bound)
+            encoder = export(self.predictor, *encoder_signature(), network=network, made=made)
+        actor = export(self.sac.actor, *actor_signature(), network=network, made=made)
+        actor = replace(actor, action_space=space, encoder=encoder.digest)
         Checkpoint(folder, self._method, {ENCODER: encoder, ACTOR: actor}).save()
 
 

@@ -33,8 +33,8 @@ class Sac(nn.Module):
         self.to(device)
 
         self._actor_weights = [*self.actor.parameters(), self.log_temperature]
-        self._critic_weights = list(self.critics.parameters())
-        self._target_weights = list(self.targets.parameters())
+        self._critic_weights: list[Tensor] = list(self.critics.parameters())
+        self._target_weights: list[Tensor] = list(self.targets.parameters())
         groups: list[dict] = [{"params": self._critic_weights}]
         if predictor is not None:
             groups.append({"params": predictor.parameters(), "lr": settings.encoder_learning_rate})
