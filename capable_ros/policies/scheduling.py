@@ -71,6 +71,7 @@ class ScheduledPolicy:
         """
         self.flush()
         self._interval = interval
+        self._delays.clear()
         self.report = InferenceReport()
         self._fresh = True
         self._due: float | None = None  # when the next action is needed
@@ -128,10 +129,12 @@ class ScheduledPolicy:
 
     def _lead(self) -> int:
         """How many actions should be left when the next chunk is asked for."""
-        # Overlap uses up actions. Past a whole chunk of delay that costs more than it hides.
-        if not (self._interval and self._delays) or min(self._delays) > self._length:
+        half, delays = self._length // 2, self._delays
+        # Overlap hides half a chunk of delay. Well past that it would only double the stops.
+        # The first request alone says little, since it also connects.
+        if not (self._interval and delays) or (len(delays) > 1 and min(delays) > half + 1):
             return 0
-        return min(max(self._delays) + 1, max(1, self._length // 2))
+        return min(max(delays) + 1, max(1, half))
 
     def _ask(self, observe: Callable[[], Observation]) -> None:
         fresh, asked, report = self._fresh, self._clock(), self.report

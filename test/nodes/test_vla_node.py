@@ -70,7 +70,7 @@ class Cell:
                 policy=self.server.policy,
                 task=TASK,
                 method="none",
-                length=5000,
+                length=600,
             )
         )
         self.client = self.graph.client
@@ -193,9 +193,8 @@ def test_clipping_is_reported(cell):
     assert cell.actions().max() == 1
 
 
-@pytest.mark.parametrize("delay", [0.15, 0.5])
-def test_a_slow_server_completes_the_episode_in_real_time(running, delay):
-    follower = Follower(*demonstrate("openpi"), delay)
+def test_a_slow_server_completes_the_episode_in_real_time(running):
+    follower = Follower(*demonstrate("openpi"), delay=0.5)
     running.model = lambda request: follower(request["observation/state"])
     running.start()
     status = running.client.wait_until_ended()

@@ -81,12 +81,22 @@ def test_up_to_half_a_chunk_of_delay_never_stalls(delays):
     assert rig.stage.report.starved == 0 < rig.stage.report.dropped
 
 
-def test_with_more_than_a_chunk_of_delay_whole_chunks_alternate_with_waits():
-    rig = Rig(Counting(), [10])
-    rig.run(180)
-    assert rig.ran == list(range(80))
-    assert (rig.stage.report.dropped, rig.stage.report.starved) == (0, 90)
-    assert rig.stage.report.latency == pytest.approx(0.5)
+def test_a_slow_first_request_causes_no_stall_later():
+    rig = Rig(Counting(), [20] + [4] * 100)
+    rig.run(200)
+    assert rig.waits == list(range(20))
+
+
+@pytest.mark.parametrize("delay", [6, 10])
+def test_with_more_delay_whole_chunks_alternate_with_waits(delay):
+    rig = Rig(Counting(), [delay])
+    rig.run(2 * delay + 8)  # the first two requests overlap
+    report = rig.stage.report
+    done, starved = len(rig.ran), report.starved
+    rig.run(10 * (8 + delay))
+    assert rig.ran == list(range(done + 80))
+    assert (report.dropped, report.starved - starved) == (4, 10 * delay)
+    assert report.latency == pytest.approx(delay * PERIOD)
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)
