@@ -15,6 +15,8 @@ from capable_ros.sim.tasks import parse_task
 MAX_BYTES = 1 << 30  # unpacked
 _TAIL = 5  # repeats of the last action: a recording ends at its first success
 _PER_EPISODE = ("suite", "task_id", "init_state_id")
+_WHOLE = ("offsets", "task_id", "init_state_id", "upstream_success")
+_ARRAYS = ("action", "eef_pos", "suite", *_WHOLE)
 
 
 @dataclass(frozen=True)
@@ -40,15 +42,27 @@ class RecordedPolicy(Policy):
 
 def read_recordings(path: Path) -> list[Recording]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
-                raise UserError("it unpacks to more than the limit of 1 GiB.")
-        with np.load(path, allow_pickle=False) as file:
-            return _episodes(dict(file))
+        return _episodes(_read_arrays(path.expanduser()))
     except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}.") from None
-    except (UserError, zipfile.BadZipFile, ValueError, TypeError) as error:
+        raise UserError(f"cannot read {path}: {error.strerror or error}.") from None
+    except Exception as error:  # those of zipfile, zlib and numpy share no narrower base
         raise UserError(f"{path} is not a usable .npz of recorded episodes: {error}") from None
+
+
+def _read_arrays(path: Path) -> dict[str, np.ndarray]:
+    """Only the arrays that a replay needs: the file may hold others, pickled ones too."""
+    with zipfile.ZipFile(path) as archive:
+        used = [entry for entry in archive.infolist() if Path(entry.filename).stem in _ARRAYS]
+        if sum(entry.file_size for entry in used) > MAX_BYTES:
+            raise UserError("it unpacks to more than the limit of 1 GiB.")
+        arrays = {}
+        for entry in used:
+            name = Path(entry.filename).stem
+            try:
+                arrays[name] = np.lib.format.read_array(archive.open(entry), allow_pickle=False)
+            except ValueError as error:
+                raise UserError(f"{name} is no plain array of numbers or text ({error}).") from None
+    return arrays
 
 
 def _episodes(arrays: dict[str, np.ndarray]) -> list[Recording]:
@@ -62,6 +76,10 @@ def _episodes(arrays: dict[str, np.ndarray]) -> list[Recording]:
     ).items():
         if name in arrays and arrays[name].shape != shape:
             raise UserError(f"{name} has shape {arrays[name].shape}; expected {shape}.")
+    for name in (name for name in _WHOLE if name in arrays):
+        values = arrays[name]
+        if values.dtype.kind not in "biuf" or not all(float(x).is_integer() for x in values):
+            raise UserError(f"{name} must hold whole numbers or booleans.")
     if count < 1 or offsets[0] < 0 or offsets[-1] > steps or (offsets[1:] <= offsets[:-1]).any():
         raise UserError(f"offsets must rise from 0 to at most {steps}.")
     return [_episode(arrays, index) for index in range(count)]
