@@ -49,7 +49,7 @@ class HistoryNode(StageNode):
             super().halt(reason, error)
 
     def _sample(self, message: Any) -> None:
-        if any("finger" in name for name in message.name):
+        if any(name.startswith(f"{self.prefix}finger") for name in message.name):
             self._hand = message
         if messages.holds_arm(message, self.prefix):
             self._state = message
@@ -95,7 +95,7 @@ class HistoryNode(StageNode):
 
     def _publish(self, last: tuple[Action, JointCommand] | tuple[()]) -> None:
         header, episode = self.header(), self.episode
-        fingers = messages.read_fingers(self._hand) if self._hand else None
+        fingers = messages.read_fingers(self._hand, self.prefix) if self._hand else None
         state = messages.read_joint_state(
             self._state,
             np.zeros(2) if fingers is None else fingers,

@@ -9,7 +9,7 @@ JOINTS = tuple(f"joint{number}" for number in range(1, 8))
 DOF = len(JOINTS)
 
 _CHOICES = "Choose from joint1..joint7."
-_TYPED = re.compile(r"(?:(?:\w+_)?(?:panda|fr3|fr3v2|fer)_)?joint([1-7])")
+_TYPED = re.compile(r"(?:(\w+_)?(?:panda|fr3|fr3v2|fer)_)?joint([1-7])")
 _ARM = re.compile(r"(.*?)joint([1-9]\d*)")
 _FINGER = re.compile(r".*finger_joint([12])")
 
@@ -17,7 +17,11 @@ _FINGER = re.compile(r".*finger_joint([12])")
 def parse_joint(name: str, prefix: str = "") -> int:
     """The joint that a user named. `prefix` is the running arm's own, if it has an unusual one."""
     if match := _TYPED.fullmatch(name.removeprefix(prefix)):
-        return int(match[1]) - 1
+        if prefix and match[1]:
+            raise UserError(
+                f"joint {name!r} is another arm's: this one has {prefix}joint1..joint7."
+            )
+        return int(match[2]) - 1
     if match := re.fullmatch(r"[jJ]?([0-7])", name):
         number = int(match[1])
         paper = f"is 'joint{number + 1}'" if number < DOF else "does not exist"
@@ -52,9 +56,13 @@ def arm_columns(names: Sequence[str], prefix: str | None = None) -> list[int] | 
     return [arm[number] for number in range(1, DOF + 1)]
 
 
-def finger_columns(names: Sequence[str]) -> list[int] | None:
+def finger_columns(names: Sequence[str], prefix: str = "") -> list[int] | None:
     """Where the two fingers stand in `names`. A hand that reports one finger mirrors it."""
-    found = {m[1]: column for column, name in enumerate(names) if (m := _FINGER.fullmatch(name))}
+    found = {
+        match[1]: column
+        for column, name in enumerate(names)
+        if name.startswith(prefix) and (match := _FINGER.fullmatch(name))
+    }
     if not found:
         return None
     return [found[min(found)], found[max(found)]]

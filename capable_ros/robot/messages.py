@@ -45,9 +45,9 @@ def holds_arm(message: Any, prefix: str | None = None) -> bool:
     return _columns(tuple(message.name), prefix) is not None
 
 
-def read_fingers(message: Any) -> Array | None:
+def read_fingers(message: Any, prefix: str = "") -> Array | None:
     """A JointState's fingers, if it has any."""
-    columns = finger_columns(message.name)
+    columns = finger_columns(message.name, prefix)
     return None if columns is None else _per_name(message, "position", columns)
 
 

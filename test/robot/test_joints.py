@@ -41,3 +41,18 @@ def test_columns_are_found_by_name_among_fingers():
 def test_an_ambiguous_or_partial_arm_is_refused(names, cause):
     with pytest.raises(UserError, match=cause):
         arm_columns(names)
+
+
+def test_another_arm_s_joint_is_refused():
+    assert (
+        parse_joint("left_fr3_joint3", "left_fr3_") == parse_joint("fr3_joint3", "left_fr3_") == 2
+    )
+    with pytest.raises(UserError, match="another arm's: this one has left_fr3_joint1"):
+        parse_joint("right_fr3_joint3", "left_fr3_")
+
+
+def test_another_arm_s_fingers_are_left_out():
+    assert finger_columns(["left_fr3_finger_joint1", "right_fr3_finger_joint1"], "left_fr3_") == [
+        0,
+        0,
+    ]
