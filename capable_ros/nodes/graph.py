@@ -5,6 +5,7 @@
 
 import json
 import math
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -136,6 +137,9 @@ def resolve(given: Mapping[str, object]) -> dict[str, Any]:
     """Every argument's value: those given, checked and in their types, over the defaults."""
     arguments = {name: argument.default for name, argument in ARGUMENTS.items()}
     arguments |= {name: typed(name, value) for name, value in given.items()}
+    # A shell leaves the ~ in `config:=~/cell.yaml` as it is.
+    for name in ("config", "checkpoint"):
+        arguments[name] = os.path.expanduser(str(arguments[name]))  # noqa: PTH111 (keeps "")
     check_namespace(str(arguments["namespace"]))
     changed = {name for name in given if arguments[name] != ARGUMENTS[name].default}
     if arguments["replay"]:

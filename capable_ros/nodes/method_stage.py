@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from rcl_interfaces.msg import SetParametersResult
 
-from capable_ros.control.methods import Method
+from capable_ros.control.methods import LEARNED, Method
 from capable_ros.nodes.graph import Arguments
 from capable_ros.nodes.stage import StageNode
 from capable_ros.robot.action_space import ActionSpace
@@ -19,7 +19,10 @@ from capable_ros.robot.settings import Config, Settings
 def make_method(name: str, arguments: Arguments, config: Config) -> Method:
     """A given checkpoint belongs to the method that it was given with."""
     checkpoint = arguments["checkpoint"] if name == arguments["method"] else ""
-    return Method(name, config, Path(checkpoint) if checkpoint else None)
+    method = Method(name, config, Path(checkpoint) if checkpoint else None)
+    if checkpoint and name not in LEARNED:
+        raise UserError(f"method {name!r} takes no checkpoint; only {', '.join(LEARNED)} do.")
+    return method
 
 
 class MethodNode(StageNode):

@@ -75,7 +75,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
         content = YAML(typ="safe", pure=True).load(path.read_bytes())
     except OSError as error:
         raise UserError(f"cannot read {path}: {error.strerror}.") from None
-    except YAMLError as error:
+    # The parser lets the last three through, as for a date that does not exist.
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f", line {mark.line + 1}" if mark else ""
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]

@@ -161,6 +161,16 @@ def test_a_bad_parameter_starts_nothing(refusal, tmp_path, text, cause):
     assert cause in refusal("up", f"config:={tmp_path / 'cell.yaml'}")
 
 
+def test_a_checkpoint_is_not_silently_ignored(refusal):
+    assert "'none' takes no checkpoint" in refusal("up", "method:=none", "checkpoint:=weights")
+
+
+def test_a_path_may_begin_with_a_tilde(refusal, tmp_path):
+    os.environ["HOME"] = str(tmp_path)
+    (tmp_path / "cell.yaml").write_text("controler: {}")
+    assert "Did you mean 'controller'" in refusal("up", "config:=~/cell.yaml")
+
+
 def test_a_damaged_checkpoint_starts_nothing(refusal, tmp_path):
     folder = shutil.copytree(resource("models", "capable"), tmp_path / "weights")
     (graph,) = folder.glob("encoder-*.onnx")

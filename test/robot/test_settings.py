@@ -28,6 +28,7 @@ def test_a_file_as_people_save_it_equals_a_clean_one(tmp_path, encoding):
         (b"action:\n  rate: .nan\n", "action.rate"),
         (b"action:\n  rate: 10\n  rate: 20\n", "line 3 .*duplicate key"),
         (b"action:\n\trate: 10\n", "line 2 is not valid YAML"),
+        (b"action:\n  rate: 2024-13-45\n", "not valid YAML: month"),
         (b"action: 3\n", "must hold 'key: value' lines"),
         (b"action: !!python/object/apply:os.getcwd []\n", "not valid YAML"),
         (b"workspace:\n  upper: [1, 1, -1]\n", "must be below upper"),
