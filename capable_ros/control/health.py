@@ -45,16 +45,25 @@ class HealthMonitor:
     def impaired(self, joint: int) -> bool:
         return joint in self._open
 
+    def kind(self, joint: int, capability: Array) -> str:
+        """One joint's state: healthy, stuck, weak, or the direction in which it is blocked."""
+        down, up = capability[joint]
+        if not self.impaired(joint):
+            return "healthy"
+        if max(down, up) < STUCK_BELOW:
+            return "stuck"
+        if max(down, up) > HEALTHY_ABOVE and min(down, up) < IMPAIRED_BELOW:
+            return "negative" if down < up else "positive"
+        return "weak"
+
     def describe(self, joint: int, capability: Array) -> str:
         """One joint's state, and what to do about it."""
-        name, (down, up) = JOINTS[joint], capability[joint]
-        if not self.impaired(joint):
+        name, kind = JOINTS[joint], self.kind(joint, capability)
+        if kind == "healthy":
             return f"{name} follows its commands"
-        if max(down, up) < STUCK_BELOW:
+        if kind == "stuck":
             return f"{name} does not move: check its brake, its drive and for an obstruction"
-        if max(down, up) > HEALTHY_ABOVE and min(down, up) < IMPAIRED_BELOW:
-            blocked = "negative" if down < up else "positive"
-            return (
-                f"{name} is blocked in its {blocked} direction: check for an obstruction or a cable"
-            )
-        return f"{name} makes {min(down, up):.0%} of each step: check for friction or a weak drive"
+        if kind == "weak":
+            share = capability[joint].min()
+            return f"{name} makes {share:.0%} of each step: check for friction or a weak drive"
+        return f"{name} is blocked in its {kind} direction: check for an obstruction or a cable"

@@ -10,6 +10,7 @@ from capable_ros.robot.types import Array
 OK, WARN = DiagnosticStatus.OK, DiagnosticStatus.WARN
 ERROR, STALE = DiagnosticStatus.ERROR, DiagnosticStatus.STALE
 _STATES = ("IDLE", "STARTING", "RUNNING", "STOPPED", "FINISHED", "HOMING", "REFLEX")
+_SETTLE_TICKS = 16  # one probe each way: until then a lock can look like a limit, or a weak drive
 
 
 def status(
@@ -40,6 +41,8 @@ class HealthReport:
         self._monitor = HealthMonitor()
         self._estimated = False
         self._capability: Array | None = None
+        self._kinds = [("healthy", 0)] * DOF  # each joint's, and for how many ticks
+        self._logged = ["healthy"] * DOF
 
     def begin(self, prefix: str, estimated: bool) -> None:
         """`estimated` is False for a method that takes every joint to be healthy."""
@@ -56,11 +59,25 @@ class HealthReport:
         monitor, self._capability = self._monitor, capability
         if restarted:
             monitor.reset()
-        before = [monitor.impaired(joint) for joint in range(DOF)]
+            self._logged = ["healthy"] * DOF
         monitor.step(0.0, capability)
         monitor.impairments.clear()  # only the present is reported, and a graph runs for days
-        changed = [joint for joint in range(DOF) if monitor.impaired(joint) != before[joint]]
-        return changes + [monitor.describe(joint, capability) for joint in changed]
+        return changes + [text for joint in range(DOF) if (text := self._change(joint, capability))]
+
+    def _change(self, joint: int, capability: Array) -> str:
+        """An impairment is logged at once, and its kind whenever that has settled."""
+        kind, (before, ticks) = self._monitor.kind(joint, capability), self._kinds[joint]
+        ticks = ticks + 1 if kind == before else 1
+        self._kinds[joint] = kind, ticks
+        if kind == self._logged[joint]:
+            return ""
+        if self._logged[joint] == "healthy":
+            self._logged[joint] = "impaired"
+            return f"{JOINTS[joint]} does not follow its commands"
+        if kind != "healthy" and ticks < _SETTLE_TICKS:
+            return ""
+        self._logged[joint] = kind
+        return self._monitor.describe(joint, capability)
 
     def statuses(self) -> list[DiagnosticStatus]:
         level, notice = (WARN, self._notice) if self._notice else (OK, "no notice")
