@@ -21,8 +21,11 @@ class LockInjectorNode(StageNode):
         self._plan: Any = None  # the driver's newest message
         self._planned: list[Fault] = []  # this episode's
         self._requested: dict[int, Fault] = {}  # by joint; these outlast episodes
+        self._kept: Any = None  # the locks that the driver had when this process began
+        self._decided: set[int] = set()  # the joints on which those have no more say
         self._next_tick = 0
-        self.advertise(topics.JOINT_REFERENCE, topics.FAULTS)
+        self.advertise(topics.JOINT_REFERENCE, topics.FAULTS, topics.LOCKS)
+        self.listen(topics.KEPT_LOCKS, self._on_kept)
         self.listen(topics.PLANNED_FAULTS, self._on_plan)
         self.join([topics.JOINT_COMMAND], self._step)
         self.serve(topics.LOCK_JOINT, self._lock)
@@ -34,7 +37,14 @@ class LockInjectorNode(StageNode):
         self._adopt_plan()
 
     def prepared(self) -> bool:
-        return self._plan is not None and self._plan.episode == self.episode.episode
+        heard = self._kept is not None and self._plan is not None
+        return heard and self._plan.episode == self.episode.episode
+
+    def _on_kept(self, kept: Any) -> None:
+        if self._kept is None:
+            self._kept = kept
+            self.guarded(self._adopt_plan)
+            self.beat()
 
     def _on_plan(self, plan: Any) -> None:
         self._plan = plan
@@ -43,6 +53,9 @@ class LockInjectorNode(StageNode):
 
     def _adopt_plan(self) -> None:
         if self.prepared():
+            for lock in messages.read_faults(self._kept, self.prefix):
+                if lock.joint not in self._decided:
+                    self._requested[lock.joint] = replace(lock, onset=0)
             self._planned = list(messages.read_faults(self._plan, self.prefix))
             self._announce()
 
@@ -58,9 +71,14 @@ class LockInjectorNode(StageNode):
             self._requested.pop(joint, None)
             released = [fault for fault in acting if fault.family == "softlock"]
             self._planned = [fault for fault in self._planned if fault not in released]
+        self._decided.add(joint)
+        message = f"{name} is {'locked' if request.locked else 'free'}"
         if self.prepared():
             self._announce()
-        message = f"{name} is {'locked' if request.locked else 'free'}"
+            planned = messages.read_faults(self._plan, self.prefix)
+            again = [f for f in planned if f.joint == joint and f.family in ("lock", "softlock")]
+            if again and not request.locked:
+                message += f" for now: each episode injects {again[0]}, until a reset without it"
         self.get_logger().info(message)
         return message
 
@@ -70,6 +88,7 @@ class LockInjectorNode(StageNode):
     def _announce(self) -> None:
         when = {"episode": self.episode.episode, "tick": self._next_tick}
         self.send_faults(topics.FAULTS, self._faults(), self.prefix, **when)
+        self.send_faults(topics.LOCKS, self._requested.values(), self.prefix, **when)
 
     def _step(self, message: Any) -> None:
         command = messages.read_command(message)

@@ -115,7 +115,7 @@ def test_only_the_oracle_listens_to_the_fault_before_the_injector(graph):
 
     def listeners():
         faults = [t for t, kinds in client.node.get_topic_names_and_types() if "Fault" in kinds[0]]
-        assert sorted(faults) == ["/faults", "/planned_faults"]
+        assert sorted(faults) == ["/faults", "/kept_locks", "/locks", "/planned_faults"]
         found = [info for t in faults for info in client.node.get_subscriptions_info_by_topic(t)]
         return {info.node_name for info in found} - {"driver"}
 
@@ -154,6 +154,33 @@ def test_a_physical_lock_is_not_reported_as_released(graph):
     graph.client.wait_until_ready()
     with pytest.raises(UserError, match="panda_joint2 has a physical lock"):
         graph.client.lock("joint2", locked=False)
+
+
+def test_an_unlock_says_when_the_next_episode_locks_the_joint_again(graph):
+    graph.client.reset(fault="softlock:joint2")
+    graph.client.wait_until_ready()
+    assert "each episode injects softlock:joint2" in graph.client.lock("joint2", locked=False)
+
+
+def test_a_lock_outlasts_a_restart_of_the_injector(graph, seen):
+    client = graph.client
+    kept, beats = client.record(topics.KEPT_LOCKS), client.record(topics.HEARTBEAT)
+    client.lock("joint2")
+    client.wait(lambda: kept and kept[-1].faults, "the driver's copy")
+    graph.processes.running["lock_injector"].kill()
+    graph.processes.running["lock_injector"].wait()
+    graph.processes.start("lock_injector")
+    pid = graph.processes.running["lock_injector"].pid
+    client.wait(lambda: sum(beat.pid == pid for beat in beats) > 1, "the new injector")
+
+    def travel():
+        client.reset()
+        references = seen(topics.JOINT_REFERENCE, play(client, 5), 5)
+        return np.ptp([messages.read_command(message).position[1] for message in references])
+
+    assert travel() == 0
+    client.lock("joint2", locked=False)
+    assert travel() > 0
 
 
 def test_parameters_carry_descriptions_and_ranges(graph):
