@@ -18,7 +18,7 @@ class CapableEstimator:
     def reset(self) -> None:
         self._state = np.zeros(self._shape, dtype=np.float32)
         self._estimate = Estimate()
-        self._seen: tuple[Array, Transition] | None = None
+        self._seen: tuple[np.ndarray, Transition] | None = None
 
     def step(self, snapshot: Snapshot, action: Action) -> Estimate:
         last, self._seen = snapshot.last, None

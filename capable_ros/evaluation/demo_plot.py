@@ -31,7 +31,8 @@ def draw(title: str, runs: Sequence[Run]) -> bytes:
     """A PNG of the runs, with the capabilities of the last one."""
     figure = Figure(figsize=(12, 8), layout="constrained")
     figure.suptitle(title, wrap=True, parse_math=False)
-    top, bottom = figure.subfigures(2, 1, height_ratios=(2.3, 1))
+    grid = figure.add_gridspec(2, 1, height_ratios=(2.3, 1))
+    top, bottom = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
     for plot, (name, across, up) in zip(top.subplots(1, 2), _VIEWS, strict=True):
         for run, colour in zip(runs, _COLOURS, strict=True):
             x, y = run.path[:, across], run.path[:, up]

@@ -27,7 +27,7 @@ class CapabilityEncoder(nn.Module):
         self.tool_decoder = _mlp(LATENT_SIZE + 6, LATENT_SIZE, 6)
         with torch.no_grad():
             # A new encoder believes in a healthy arm, and some of its units forget slowly.
-            self.head[2].bias.copy_(torch.tensor([3.0, 3.0, 1.0, 1.0, 0.0, 0.0]))
+            self.get_parameter("head.2.bias").copy_(torch.tensor([3.0, 3.0, 1.0, 1.0, 0.0, 0.0]))
             self.get_parameter("memory.bias_hh_l0")[width : 2 * width] = torch.linspace(
                 -1, 4, width
             )

@@ -50,7 +50,7 @@ def _drop_visuals(root: Element) -> None:
     for geom in world.iter("geom"):
         # Only group 0 carries mass. robosuite looks every geom up by name, so each has to stay.
         inert = geom.get("contype") == geom.get("conaffinity") == "0"
-        if inert and geom.get("group") == "1" and geom.attrib.pop("mesh", None):
+        if inert and geom.get("group") == "1" and geom.attrib.pop("mesh", ""):
             geom.attrib.update(type="sphere", size="0.001")
     used = {geom.get("mesh") for geom in world.iter("geom")}
     for assets in root.findall("asset"):

@@ -54,7 +54,7 @@ class World:
         self.goals = self._scene.goals
         self.base = self._scene.base_position
         bodies = np.flatnonzero(np.isin(model.body_rootid, list(self._roots.values())))
-        shapes = {int(body): surface_points(model, body) for body in bodies}
+        shapes = {body: surface_points(model, int(body)) for body in bodies.tolist()}
         self._shapes = {body: points for body, points in shapes.items() if len(points)}
         self._points: dict[int, Array] = {}
         self.floor = 0.0

@@ -22,6 +22,7 @@ FAMILIES = {
     "authority": 0.09,
 }
 MAX_DELAY = 4  # ticks
+_OTHER_POSES = [[0, -0.78, 0, -2.36, 0, 1.57, 0.78], [0, 0.4, 0, -1.8, 0, 2.2, 0.78]]
 # For each joint, independently: clearing six joints must cast no suspicion on the seventh.
 _FAULT_CHANCE = 0.14
 
@@ -81,9 +82,7 @@ def draw_rig(random: Generator, arm: Arm) -> Rig:
 
 
 def draw_pose(random: Generator, arm: Arm) -> Array:
-    middle = random.choice(
-        [arm.home, [0, -0.78, 0, -2.36, 0, 1.57, 0.78], [0, 0.4, 0, -1.8, 0, 2.2, 0.78]]
-    )
+    middle = random.choice(np.vstack([arm.home, _OTHER_POSES]))
     return (middle + random.normal(0.0, spread(random, 0.02, 0.8), DOF)).clip(
         arm.lower + 0.3, arm.upper - 0.3
     )

@@ -41,7 +41,7 @@ class Loads:
         free = self._remaining <= 0
         self._axes[free], self._stretch[free], self._force[free] = 0.0, 0.0, 0.0
         for arm in np.flatnonzero(free & self._touches & (random.random(count) < _CONTACT_CHANCE)):
-            self._touch(arm, jacobians[arm] @ dq[arm])
+            self._touch(int(arm), jacobians[arm] @ dq[arm])
         self._gravity = -self._weight[:, None] * jacobians[:, 2, 2]
         self._rows = self._axes @ jacobians[np.arange(count), self._point]
         mass = 1.0 / (((self._rows @ mobility) * self._rows).sum(axis=2) + 1e-2)
