@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from capable_ros.cli.arguments import parse
+from capable_ros.cli.rounds import prepare
 from capable_ros.evaluation.folder import output_folder
-from capable_ros.robot.errors import UserError
 from capable_ros.robot.settings import Config
 from capable_ros.sim.tasks import parse_tasks
 from capable_ros.training.cloning.settings import CloneSettings
@@ -25,21 +25,13 @@ class Arguments:
 
 def main(arguments: Sequence[str]) -> int:
     given = parse(Arguments, "clone", arguments)
-    if given.seed < 0:
-        raise UserError(f"--seed must be 0 or more, not {given.seed}.")
     config = Config.load(given.config)
     settings = config.get(CloneSettings)
     parse_tasks(settings.tasks)
-    try:
-        import torch
-    except ModuleNotFoundError:
-        raise UserError(
-            "training needs torch: run `make setup`, or install capable_ros[train]."
-        ) from None
+    prepare(given.seed)
 
     from capable_ros.training.cloning.run import clone
 
-    torch.set_num_threads(1)
     others = {name: values for name, values in config.changes.items() if name != settings.section}
     identity = {"seed": given.seed, "config": others, **settings.model_dump(exclude={"rounds"})}
     with output_folder(given.out, "clone", identity):

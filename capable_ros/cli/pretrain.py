@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from capable_ros.cli.arguments import parse
+from capable_ros.cli.rounds import prepare
 from capable_ros.evaluation.folder import output_folder
-from capable_ros.robot.errors import UserError
 from capable_ros.robot.settings import Config
 
 
@@ -23,21 +23,13 @@ class Arguments:
 
 def main(arguments: Sequence[str]) -> int:
     given = parse(Arguments, "pretrain", arguments)
-    if given.seed < 0:
-        raise UserError(f"--seed must be 0 or more, not {given.seed}.")
     config = Config.load(given.config)
-    try:
-        import torch
-    except ModuleNotFoundError:
-        raise UserError(
-            "training needs torch: run `make setup`, or install capable_ros[train]."
-        ) from None
+    prepare(given.seed)
 
     from capable_ros.training.pretrain.fit import PretrainSettings
     from capable_ros.training.pretrain.run import pretrain
 
     settings = config.get(PretrainSettings)
-    torch.set_num_threads(1)  # the layers are too small for more to help
     with output_folder(given.out, "pretrain", {"seed": given.seed, **settings.model_dump()}):
         for done, losses in pretrain(settings, given.seed, given.out):
             terms = ", ".join(f"{name} {value:.4f}" for name, value in losses.items())
