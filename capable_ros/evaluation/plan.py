@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -49,7 +50,8 @@ class Plan:
                     f"Choose from {', '.join(ACTION_ONLY)}."
                 )
         kind, _, file = self.settings.policy.partition(":")
-        self.recorded = Path(file).expanduser() if kind == "recorded" else None
+        file = os.path.expanduser(file)  # noqa: PTH111 (Path's raises for an unknown user)
+        self.recorded = Path(file) if kind == "recorded" else None
         chosen = chosen_tasks(config)
         self.episodes: dict[Task, dict[int, Recording | None]]
         if self.recorded:

@@ -137,6 +137,7 @@ def _read_description(folder: Path) -> Description:
     path = folder / DESCRIPTION
     if not path.is_file():
         cause = f"it holds no {DESCRIPTION}" if folder.is_dir() else "there is no such folder"
+        cause = "name its folder, not a file" if folder.is_file() else cause
         raise UserError(f"{folder} is not a checkpoint: {cause}.")
     try:
         values = json.loads(_read(path))

@@ -41,6 +41,8 @@ class RecordedPolicy(Policy):
 
 
 def read_recordings(path: Path) -> list[Recording]:
+    if path == Path():
+        raise UserError("policy 'recorded' has no file. Name it as recorded:FILE.")
     try:
         return _episodes(_read_arrays(path.expanduser()))
     except OSError as error:

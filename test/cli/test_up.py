@@ -134,6 +134,7 @@ def refusal(monkeypatch, capsys):
         ("fault:=lock:j2", "The paper's j2"),
         ("policy:=scriptd", "no policy 'scriptd'"),
         ("policy:=recorded:absent.npz", "cannot read absent.npz"),
+        ("policy:=recorded", "Name it as recorded:FILE"),
         ("config:=absent.yaml", "cannot read absent.yaml"),
         ("checkpoint:=absent", "absent"),
         ("dry_run:=yes", "must be true or false"),
@@ -197,3 +198,17 @@ def test_lock_names_the_silent_service_and_imports_nothing_heavy(tmp_path, domai
     )
     assert done.returncode == 2 and "waited 0.2 s for /lock_joint" in done.stderr
     assert not re.search(r"\| +(torch|mujoco|libero|pinocchio|onnxruntime)\b", done.stderr)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["lock", "joint3", "--timeout", "x"], "error: --timeout must be a number (got 'x')."),
+        (["eval", "--out", "o", "--episodes", "x"], "--episodes must be a whole number (got 'x')."),
+        (["eval", "--out", "o", "--metod", "none"], "error: Unrecognized options: --metod"),
+        (["eval", "--out", "o", "--policy", "recorded:~no.one/a.npz"], "~no.one/a.npz"),
+        (["up", f"checkpoint:={__file__}"], "name its folder, not a file"),
+    ],
+)
+def test_a_bad_flag_is_named_briefly(refusal, words, cause):
+    assert cause in refusal(*words)
