@@ -5,8 +5,8 @@ from capable_ros.robot.errors import UserError
 
 def prepare(seed: int) -> None:
     """Checks the seed, and loads torch."""
-    if seed < 0:
-        raise UserError(f"--seed must be 0 or more, not {seed}.")
+    if not 0 <= seed < 2**32:
+        raise UserError(f"--seed must be from 0 to {2**32 - 1}, not {seed}.")
     try:
         import torch
     except ModuleNotFoundError:

@@ -208,6 +208,7 @@ def test_lock_names_the_silent_service_and_imports_nothing_heavy(tmp_path, domai
         (["eval", "--out", "o", "--metod", "none"], "error: Unrecognized options: --metod"),
         (["eval", "--out", "o", "--policy", "recorded:~no.one/a.npz"], "~no.one/a.npz"),
         (["up", f"checkpoint:={__file__}"], "name its folder, not a file"),
+        (["pretrain", "--out", "o", "--seed", str(2**70)], "--seed must be from 0"),
     ],
 )
 def test_a_bad_flag_is_named_briefly(refusal, words, cause):
