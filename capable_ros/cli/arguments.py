@@ -28,8 +28,8 @@ def parse(kind: type[T], command: str, arguments: Sequence[str]) -> T:
     if bad := re.search(
         r"Error parsing (\S+): .*?(?:int|float)\b.*?: ('.*?')(?: Argument|$)", cause
     ):
-        kind = "a whole number" if "int()" in cause else "a number"
-        cause = f"{bad[1]} must be {kind} (got {bad[2]})."
+        what = "a whole number" if "int()" in cause else "a number"
+        cause = f"{bad[1]} must be {what} (got {bad[2]})."
     cause = cause.partition(" Argument helptext")[0]
     cause = re.sub(r"^(Unrecognized options|Required options|Value error) (?=[A-Z])", "", cause)
     raise UserError(f"{cause}\nSee `capable {command} --help`.")
