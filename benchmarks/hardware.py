@@ -1,4 +1,6 @@
-"""The whole graph on franka-sim: `python benchmarks/hardware.py [tracking|stops|errors] [free]`.
+"""The whole graph on franka-sim: `python benchmarks/hardware.py [PART] [DRIVER] [free]`.
+
+PART is tracking, stops or errors; DRIVER is libfranka or panda.
 
 With `free`, franka-sim keeps its own clock and counts every late command, so run it under
 `chrt -f 10`. Without it, the robot's clock waits for a client that is held up.
@@ -22,7 +24,8 @@ from cell import cell, cell_settings, reach_and_carry, recorded_stream, sideways
 from franka_sim_fixture import HOST, REFLEX
 from live_graph import write_recording
 
-DRIVERS = ("libfranka", "panda")
+_BOTH = ("libfranka", "panda")
+DRIVERS = [name for name in _BOTH if name in sys.argv] or _BOTH
 EPISODES = (0, 12, 27)
 LOCK = "softlock:joint3"
 

@@ -50,9 +50,10 @@ class FrankaRos2Backend:
         port.wait(lambda: self._state or self._unreadable, stack.joint_states)
         if self._state is None:
             raise UserError(self._unreadable)
-        self.joint_prefix = self._state.name[self._columns[0]].removesuffix("joint1")
+        self.joint_prefix: str = self._state.name[self._columns[0]].removesuffix("joint1")
         self._prefix = self.joint_prefix
-        tool, self._load = None, _HEAVIEST
+        self._load: float = _HEAVIEST
+        tool = None
         if stack.services:
             from capable_ros.nodes.franka_ros2.hand import RosHand
             from capable_ros.nodes.franka_ros2.services import Services
@@ -61,7 +62,7 @@ class FrankaRos2Backend:
             tool, self._load = self._services.describe()
             self._hand = RosHand(port, stack.gripper, hardware) if hardware.gripper else None
         name = stack.arm or _arm_name(self.joint_prefix)
-        self.arm = hardware.fit(Arm.load(name, tool), soft=True)
+        self.arm: Arm = hardware.fit(Arm.load(name, tool), soft=True)
 
     def read(self) -> Reading:
         self._port.poll()

@@ -22,8 +22,8 @@ class RosHand:
 
     def __init__(self, port: Port, name: str, settings: HardwareSettings) -> None:
         self._topic, self._force = port.name(f"{name}/joint_states"), settings.grasp_force
-        self._grasp = ActionClient(port.node, Grasp, f"{name}/grasp")
-        self._move = ActionClient(port.node, Move, f"{name}/move")
+        self._grasp: Any = ActionClient(port.node, Grasp, f"{name}/grasp")
+        self._move: Any = ActionClient(port.node, Move, f"{name}/move")
         port.node.create_subscription(JointState, self._topic, self._take, topics.SAMPLED)
         self.width = self._seen = 0.0
         self._wanted: tuple[bool, float] | None = None

@@ -48,7 +48,7 @@ class Port:
             self.poll()
 
     def call(self, kind: Any, service: str, **fields: Any) -> Any:
-        client = self.node.create_client(kind, service)
+        client: Any = self.node.create_client(kind, service)
         try:
             self.wait(client.service_is_ready, service)
             return self.result(client.call_async(kind.Request(**fields)), service)

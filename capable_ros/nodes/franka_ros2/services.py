@@ -30,7 +30,7 @@ _THRESHOLDS = [
 class Services:
     def __init__(self, port: Port, hardware: HardwareSettings, stack: FrankaRos2Settings) -> None:
         self._port, self._hardware, self._stack = port, hardware, stack
-        self._recovery = ActionClient(port.node, ErrorRecovery, _RECOVERY)
+        self._recovery: Any = ActionClient(port.node, ErrorRecovery, _RECOVERY)
 
     def describe(self) -> tuple[Array, float]:
         """The tool (4, 4) from the flange, and the kilograms there."""
