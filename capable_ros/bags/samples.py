@@ -16,6 +16,7 @@ from capable_ros.robot.types import Array
 
 Integers = NDArray[np.int64]
 _BETWEEN_REPORTS = 0x3FFF  # messages, as a mask
+_LONGEST_BURST = 10  # ticks whose messages can arrive together and still be told apart
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,10 @@ def read_samples(
         thinner = thinners[name]
         if not thinner.opens <= time < thinner.closes:
             thinner.flush()
-            thinner.opens = time - (time - origin) % period
-            thinner.closes = thinner.opens + period
+            opens = time - (time - origin) % period
+            silent = (opens - thinner.closes) // period if thinner.closes else 0
+            thinner.shares = min(max(silent, 0) + 1, _LONGEST_BURST)
+            thinner.opens, thinner.closes = opens, opens + period
         thinner.pending.append((order, time, data))
         if not order & _BETWEEN_REPORTS:
             advance(_BETWEEN_REPORTS + 1)
@@ -55,13 +58,17 @@ class _Thinner:
         self._bag, self._topic = bag, topic
         self._prefix = next(iter(topic.prefixes), None)
         self.opens = self.closes = 0
+        self.shares = 1  # after a silence, `pending` may hold the late messages of as many ticks
         self.pending: list[tuple[int, int, bytes]] = []
         self._integers, self._positions = array("q"), bytearray()
         self._plans: list[Plan] = []
 
     def flush(self) -> None:
-        taken = self._keep_first(range(len(self.pending)))
-        self._keep_first(range(len(self.pending) - 1, taken, -1))
+        count = len(self.pending)
+        for share in range(self.shares):
+            first, end = count * share // self.shares, count * (share + 1) // self.shares
+            taken = self._keep_first(range(first, end))
+            self._keep_first(range(end - 1, taken, -1))
         self.pending.clear()
 
     def finish(self) -> Samples:

@@ -151,6 +151,14 @@ def test_stamps_take_out_delays_in_transport(ticks):
     assert_true_to_the_motion(ticks(merged(late, COMMANDS)), 0.001)
 
 
+@pytest.mark.parametrize("rate", [50, 200])
+def test_states_that_arrive_in_bursts_are_not_gaps(ticks, rate):
+    every, sent = NS // 5, states(rate)
+    late = [replace(e, time=e.time + (sent[0].time - e.time) % every * 999 // 1000) for e in sent]
+    # The last burst ends with no punctual message to measure its delay against.
+    assert_true_to_the_motion(ticks(merged(late, COMMANDS))[:96], 0.004)
+
+
 def test_a_splice_is_not_a_motion(ticks):
     def moved(message):
         return replace(message, position=message.position + 0.4)
