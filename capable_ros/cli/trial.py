@@ -105,24 +105,37 @@ def _prepare(
 def _set_up(client: GraphClient, trial: Trial) -> None:
     """A refusal is shown and tried again, since the operator can usually put it right."""
     while True:
-        _ask("Enter clears any reflex, unlocks, and MOVES THE ARM home; q quits", {"": ""})
         try:
-            if client.status.error and client.status.state == client.status.REFLEX:
+            client.refresh()
+            if client.status.state == client.status.REFLEX:
+                _ask("Free the arm. Enter clears the reflex; q quits", {"": ""})
                 print(client.recover())
             client.reset(fault=HEALTHY)
+            # Never after the question: the arm would move as someone released the user stop.
+            client.wait_until_ready()
+            _ask("Free the Hand. Enter unlocks, and MOVES THE ARM home; q quits", {"": ""})
             for joint in JOINTS:
                 client.lock(joint, False)
-            client.wait_until_ready()
+            client.refresh()
             client.home()
             client.set_method(trial.method)
             client.reset(fault=trial.fault)  # which also forgets the estimate
+            client.wait_until_ready()
             return
         except UserError as error:
             print(f"error: {error}", file=sys.stderr)
+            _ask("Enter tries again; q quits", {"": ""})
 
 
 def _run(client: GraphClient, trial: Trial, task: str, log: EpisodeLog) -> None:
+    prepared = client.status.episode
     _ask("Set up the scene. Enter STARTS THE ARM, and Enter again stops it; q quits", {"": ""})
+    client.refresh()
+    if client.status.episode != prepared:  # its method and fault may no longer be this trial's
+        raise UserError("the graph was reset or restarted meanwhile. Run the same command again.")
+    if not client.status.ready:
+        print(f"error: not ready: {client.status.notice}", file=sys.stderr)
+        return
     verdict = ABORT
     try:
         _episode(client)
@@ -143,9 +156,10 @@ def _run(client: GraphClient, trial: Trial, task: str, log: EpisodeLog) -> None:
 
 
 def _episode(client: GraphClient) -> None:
-    """Until it ends, or until Enter, Ctrl-C or the loss of the terminal."""
+    """Until it ends, or until Enter, Ctrl-C, Ctrl-Z or the loss of the terminal."""
     signals: list[int] = []
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    keys = {signal.SIGINT, signal.SIGTSTP}
+    numbers = (*keys, signal.SIGTERM, signal.SIGHUP)
     handlers = {n: signal.signal(n, lambda number, _: signals.append(number)) for n in numbers}
 
     def over() -> object:
@@ -153,9 +167,7 @@ def _episode(client: GraphClient) -> None:
         return signals or typed or client.status.state != client.status.RUNNING
 
     try:
-        client.wait_until_ready()
-        if not signals:
-            client.start(wait=False)
+        client.start(wait=False)
         while not over():
             tick = client.status.tick
             client.wait(lambda: over() or client.status.tick != tick, "a tick")  # noqa: B023
@@ -164,7 +176,7 @@ def _episode(client: GraphClient) -> None:
             signal.signal(number, handler)
         client.stop()
     client.wait(lambda: client.status.state != client.status.RUNNING, "the arm to stop")
-    if set(signals) - {signal.SIGINT}:
+    if set(signals) - keys:
         raise KeyboardInterrupt
 
 

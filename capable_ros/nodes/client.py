@@ -165,10 +165,15 @@ class GraphClient:
         if self.status.state != DriverStatus.IDLE:
             raise UserError(self.status.notice)
 
-    def wait_until_ready(self) -> None:
+    def refresh(self, what: str = "the driver's status") -> None:
+        """Brings `status` up to date."""
         # The first status may have been waiting since before the last call.
         first = self._statuses + 1
-        self.wait(lambda: self._statuses > first and self.status.ready, "the graph to be ready")
+        self.wait(lambda: self._statuses > first, what)
+
+    def wait_until_ready(self) -> None:
+        self.refresh("the graph to be ready")
+        self.wait(lambda: self.status.ready, "the graph to be ready")
 
     def start(self, wait: bool = True) -> int:
         """Starts an episode, with `wait` once the graph is ready. Returns its number."""
