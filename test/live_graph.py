@@ -13,7 +13,8 @@ import numpy as np
 from capable_ros.nodes.graph import resolve
 from capable_ros.nodes.processes import Processes
 
-DOMAINS = range(55, 101)  # the ports of higher ones collide with Linux's ephemeral ports
+# Not the shell's, where a real arm may be. Higher ones collide with Linux's ephemeral ports.
+DOMAINS = [n for n in range(55, 101) if n != int(os.environ.get("ROS_DOMAIN_ID") or 0)]
 PATIENCE = 180.0  # s for any one wait, on a busy machine
 
 
