@@ -17,7 +17,7 @@ from capable_ros.control.methods import Method
 from capable_ros.robot.errors import UserError
 from capable_ros.robot.settings import Config
 
-READ_ACTIONS = ("paper", "global_history")  # their encoders take the policy's action
+READ_ACTIONS = ("paper", "global_history")  # they take the action, and estimate no capability
 ENCODERS = ("capable", "classical", *READ_ACTIONS)
 
 
@@ -49,7 +49,11 @@ def evaluate(
                 raise UserError(f"{path} has no tick in which the arm followed commands. {why}")
             found = findings(trace, ticks)
             notes = [*bag.notes, *ticks.notes]
-            if untested := ", ".join(found["untested_joints"]):
+            found["estimates_capability"] = method.name not in READ_ACTIONS
+            if not found["estimates_capability"]:
+                found["detection"] = None
+                notes.append("This encoder gives a latent and predictions, and finds no faults.")
+            elif untested := ", ".join(found["untested_joints"]):
                 notes.append(f"Hardly commanded to move, so a fault would not show: {untested}.")
             about = {"bag": str(path), "encoder": label(method), "topics": ticks.topics}
             runs.append(Run(trace, about | {"cut_short": bag.cut_short, "notes": notes} | found))

@@ -51,9 +51,11 @@ def _rows(runs: Sequence[Run]) -> Iterator[list[object]]:
         capability = run.trace.capability
         table = [run.trace.time, capability.min(axis=2), capability.reshape(len(capability), -1)]
         for row, trusted in zip(np.column_stack(table).round(4), run.trace.trusted, strict=True):
-            yield [*row.tolist(), trusted, number]
+            time, *values = row.tolist()
+            values = values if run.summary["estimates_capability"] else [""] * len(values)
+            yield [time, *values, trusted, number]
 
 
-def _pictures(run: Run) -> tuple[str, str | None]:
-    latent = latent_figure(run.trace)
-    return embedded(capability_figure(run.trace)), embedded(latent) if latent else None
+def _pictures(run: Run) -> list[str | None]:
+    capability = capability_figure(run.trace) if run.summary["estimates_capability"] else None
+    return [embedded(one) if one else None for one in (capability, latent_figure(run.trace))]

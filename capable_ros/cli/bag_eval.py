@@ -89,6 +89,7 @@ def _methods(given: Arguments) -> list[Method]:
 def _describe(run: dict[str, Any]) -> str:
     events = run["events"]
     found = f"{len(events) or 'no'} impairment{'s' * (len(events) > 1)}"
+    found = found if run["estimates_capability"] else "no capability estimate"
     lines = [f"{run['bag']}, by {run['encoder']}: {found} in {run['duration']:.1f} s"]
     for event in events[:_EVENTS_SHOWN]:
         end = "the end" if event["ongoing"] else f"{event['end']:.2f} s"

@@ -1,5 +1,6 @@
 """Recording a real graph, and getting its latents back offline and in a replay."""
 
+import json
 import os
 import resource
 import signal
@@ -17,8 +18,10 @@ from rosbags.highlevel import AnyReader
 
 from capable_ros.bags.bag import Bag
 from capable_ros.bags.writer import BagWriter
+from capable_ros.cli.main import main
 from capable_ros.nodes import topics
 from capable_ros.robot.errors import UserError
+from capable_ros.robot.resources import resource as shipped
 
 CAPABLE = (sys.executable, "-m", "capable_ros")
 LENGTH = 30
@@ -74,10 +77,21 @@ def test_the_bag_describes_itself_to_other_readers(recorded):
 def test_offline_evaluation_gives_the_live_latents_and_scores_the_faults(recorded):
     found = summary(recorded[1], "capable")
     assert (found["ticks"], found["cut_short"]) == (3 * LENGTH, False)
-    #     assert found["live_latent_difference"] <= 1e-5
+    assert found["live_latent_difference"] <= 1e-5
     score = found["detection"]
     assert [fault["fault"] for fault in score["faults"]] == ["lock:joint2", "softlock:joint4"]
     assert score["misses"] == 0
+
+
+def test_a_checkpoint_without_capability_neither_clears_the_arm_nor_misses(recorded, tmp_path):
+    folders = [shipped("models", name) for name in ("capable", "paper")]
+    words = ["bag", "eval", recorded[1], "--checkpoint", *folders, "--out", tmp_path]
+    assert main(list(map(str, words))) == 0
+    capable, paper = json.loads((tmp_path / "summary.json").read_text())["runs"]
+    assert capable["events"] and capable["detection"]["faults"]
+    assert paper["prediction"] and not paper["estimates_capability"] and not paper["detection"]
+    page = (tmp_path / "report.html").read_text()
+    assert page.count("<img") == 3 and "No impairment" not in page
 
 
 def test_our_messages_are_read_from_a_bag_without_their_definitions(recorded, tmp_path):
