@@ -67,7 +67,7 @@ def _blame(name: str) -> Iterator[None]:
         yield
     except UserError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:  # an exit would end the inference thread unseen
         frame = traceback.extract_tb(error.__traceback__)[-1]
         where = "" if frame.filename == __file__ else f" at {frame.filename}:{frame.lineno}"
         cause = " ".join(f"{type(error).__name__}: {error}".split())

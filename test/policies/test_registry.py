@@ -82,6 +82,14 @@ def test_the_example_plugs_in_with_its_arguments(monkeypatch):
         chunk(heigth=1)
 
 
+def test_a_users_exit_is_reported_like_an_exception(tmp_path, monkeypatch):
+    source = "class P:\n    def infer(self, seen):\n        raise SystemExit('no GPU')\n"
+    (tmp_path / "leaving.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(UserError, match=r"leaving.py:3: SystemExit: no GPU"):
+        make_policy("leaving:P", DEFAULTS, None).infer(observation())
+
+
 def test_a_users_exception_is_reported_with_its_line(tmp_path, monkeypatch):
     (tmp_path / "broken.py").write_text("class P:\n    def infer(self, seen):\n        1 / 0\n")
     monkeypatch.syspath_prepend(tmp_path)
