@@ -158,10 +158,18 @@ class Cell:
                 with contextlib.suppress(UserError):
                     self.home()
             self.client.start()
-            self.client.wait(lambda: self.client.status.tick >= 4 or self.ended, "motion")
+            self.client.wait(lambda: self.ended or self._under_way(), "motion")
             if not self.ended:
                 return
         raise AssertionError(self.client.status.notice)
+
+    def _under_way(self):
+        return self.client.status.tick >= 4 and self._speeds(self.sim.now).min() > 4 * AT_REST
+
+    def _speeds(self, cycle):
+        """From 0.1 s before `cycle` on, each over the last 20 ms."""
+        q = self.sim.log(cycle - 120).q
+        return np.linalg.norm(q[20:] - q[:-20], axis=1) / 0.02
 
     def interrupt(self, act):
         """Calls `act` during motion. Returns the robot's milliseconds until the measured arm is
@@ -169,10 +177,9 @@ class Cell:
         before = self.sim.now
         act()
         self.sim.wait_for_rest(before)
-        q = self.sim.log(before - 120).q
-        speed = np.linalg.norm(q[20:] - q[:-20], axis=1) / 0.02  # over the last 20 ms
+        speed = self._speeds(before)
         slowest = speed[:100].min()
-        assert slowest > 4 * AT_REST, "the arm was not moving"
+        assert slowest > AT_REST, "the arm was not moving"
         return tuple(
             int(np.flatnonzero(speed > limit).max()) - 99 for limit in (0.999 * slowest, AT_REST)
         )

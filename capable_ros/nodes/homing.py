@@ -16,7 +16,8 @@ from capable_ros.robot.types import GRIPPER_KEEP, JointCommand
 if TYPE_CHECKING:
     from capable_ros.nodes.driver import DriverNode
 
-_STUCK = 0.25  # rad behind its reference: more than lag explains at the highest homing speed
+_BEHIND = 0.2  # rad: more than lag explains at the highest homing speed
+_PATIENCE = 1.0  # s of the robot's for which the reference waits for a joint that is behind
 _ARRIVED = 0.05  # rad: what friction leaves of a soft servo's error
 _SETTLE = 0.5  # s for the arm to catch up at the end
 
@@ -43,6 +44,7 @@ class Homing:
         driver.engage()
         driver.status.state, driver.status.error = DriverStatus.HOMING, False
         guard.begin(path[0])
+        self._in_step_at = driver.status.robot_time
         driver.report()
         self._timer.reset()
         staying = "".join(
@@ -57,14 +59,16 @@ class Homing:
             self._timer.cancel()
             return
         last = guard.limits.reference
-        behind = np.abs(last - driver.state.q)
+        behind, now = np.abs(last - driver.state.q), driver.status.robot_time
+        if in_step := behind.max() <= (_BEHIND if self._path else _ARRIVED):
+            self._in_step_at = now
         if (guard.locked(driver.status.tick) != self._locked).any():
             driver.stop("homing stopped: the locks have changed", error=True)
-        elif behind.max() > (_STUCK if self._path else _ARRIVED):
+        elif now - self._in_step_at > _PATIENCE:
             joint = JOINTS[int(behind.argmax())]
             driver.stop(f"homing stopped: {joint} does not follow. Free it, or lock it", error=True)
-        elif self._path:
-            reference = self._path.pop(0)
+        elif self._path or not in_step:
+            reference = self._path.pop(0) if in_step else last
             driver.move(JointCommand(reference, (reference - last) / driver.period, GRIPPER_KEEP))
         else:
             driver.hold()

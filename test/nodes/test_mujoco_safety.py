@@ -46,6 +46,15 @@ def test_a_paused_stage_ends_the_episode_and_home_respects_a_lock(arm):
     np.testing.assert_allclose(states[-1].position[:7], expected, atol=0.003)
 
 
+def test_homing_gives_up_on_a_joint_that_cannot_follow(arm):
+    client = arm.client
+    client.reset(fault="authority:joint1=0@25+damping:joint1=10000@25")
+    client.start()
+    client.wait_until_ended()
+    with pytest.raises(UserError, match="joint1 does not follow"):
+        client.home()
+
+
 def test_references_from_elsewhere_are_held_at_the_box(start_graph):
     box = {"lower": [-1, -1, 0], "upper": [1, WALL, 1]}
     client = start_graph(standalone=True, lockstep=True, settings={"workspace": box}).client
