@@ -98,6 +98,4 @@ def test_a_joint_frozen_in_the_real_arms_log_is_found_alone_and_soon(shared, tmp
         assert {event["joint"] for event in found} == {f"panda_joint{joint + 1}"}
         delays.append(found[0]["start"] - row / 50)
     print(f"{len(delays)} delays: median {np.median(delays):.2f} s, longest {max(delays):.2f} s")
-    # The aim is 0.5 s for all. A freeze just as the command turns round misses it: docs/bags.md.
-    assert sum(delay > 0.5 for delay in delays) <= 1
-    assert 0 < min(delays) <= max(delays) < 0.7
+    assert 0 < min(delays) <= round(max(delays), 6) <= 0.5

@@ -23,8 +23,6 @@ FAMILIES = {
 }
 MAX_DELAY = 4  # ticks
 _OTHER_POSES = [[0, -0.78, 0, -2.36, 0, 1.57, 0.78], [0, 0.4, 0, -1.8, 0, 2.2, 0.78]]
-# For each joint, independently: clearing six joints must cast no suspicion on the seventh.
-_FAULT_CHANCE = 0.14
 
 
 def spread(random: Generator, low: float, high: float) -> float:
@@ -46,7 +44,7 @@ class Rig:
 
 
 def draw_rig(random: Generator, arm: Arm) -> Rig:
-    kind = random.choice(["ideal", "stiff", "soft"], p=[0.42, 0.3, 0.28])
+    kind = random.choice(["ideal", "stiff", "soft"], p=[0.4, 0.27, 0.33])
     ideal, servos = kind == "ideal", nominal_servos(arm)
 
     def varied(deviation: float) -> Array:
@@ -88,11 +86,19 @@ def draw_pose(random: Generator, arm: Arm) -> Array:
     )
 
 
-def draw_faults(random: Generator, servos: Servos, ticks: int) -> dict[Fault, int]:
-    """Faults, each with the tick of its release."""
+def draw_faults(
+    random: Generator, servos: Servos, ticks: int, open_loop: bool = False
+) -> dict[Fault, int]:
+    """Faults, each with the tick of its release.
+
+    Without a controller to probe it, a fault shows best at its onset: there, faults are more
+    and shorter.
+    """
+    chance, at_start, longest = (0.3, 0.15, ticks // 2) if open_loop else (0.14, 0.45, 2 * ticks)
     faults = {}
     for joint in FAULTED:
-        if random.random() >= _FAULT_CHANCE:
+        # Independently: clearing six joints must cast no suspicion on the seventh.
+        if random.random() >= chance:
             continue
         servo, family = servos[joint], str(random.choice(list(FAMILIES), p=list(FAMILIES.values())))
         strength = min(servo["stiffness"] * trial_step(servos)[joint], servo["torque"])
@@ -102,8 +108,8 @@ def draw_faults(random: Generator, servos: Servos, ticks: int) -> dict[Fault, in
             "authority": spread(random, 0.004, 0.5),
             "range": 2 * spread(random, 0.01, 0.3) / (servo["upper"] - servo["lower"]),
         }.get(family, 0.0)
-        onset = 0 if random.random() < 0.45 else int(random.integers(ticks - 20))
-        faults[Fault(family, joint, severity, onset)] = onset + int(random.integers(15, 2 * ticks))
+        onset = 0 if random.random() < at_start else int(random.integers(ticks - 20))
+        faults[Fault(family, joint, severity, onset)] = onset + int(random.integers(15, longest))
     return faults
 
 

@@ -22,13 +22,14 @@ class Trial:
     def __init__(self, random: Generator, arm: Arm, ticks: int) -> None:
         self.rig = rig = draws.draw_rig(random, arm)
         self.start = draws.draw_pose(random, arm)
-        self.faults = draws.draw_faults(random, rig.servos, ticks)
+        open_loop = random.random() < (0.75 if rig.soft else 0.15)
+        self.faults = draws.draw_faults(random, rig.servos, ticks, open_loop)
         # `felt` has the injector's locks too: to the stages before it they are as real as any.
         self.servos, self.felt = rig.servos.copy(), rig.servos.copy()
         self._history, self._injector = History(arm, PERIOD), LockInjector(PERIOD)
         self._command: JointCommand | None = None
         self._controller: Controller | None = None
-        if random.random() < (0.7 if rig.soft else 0.15):
+        if open_loop:
             path = self.start + draws.draw_joint_path(random, ticks, PERIOD)
             self._plan = path.clip(arm.lower + 0.1, arm.upper - 0.1)
         else:
