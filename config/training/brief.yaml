@@ -1,4 +1,4 @@
-# About five minutes of one core, a twentieth of the CPU schedule. It made the shipped weights.
+# Minutes of one core. With training.steps=17000 it made the shipped weights.
 training:
   tasks: ["libero_spatial:0,2,5,7", "libero_object:0,2,5,8", "libero_goal:1,3,7,8"]
   screening_episodes: 0
