@@ -50,7 +50,12 @@ class StandIn(Node):
         self.time, self.cycles = time.time(), 0
         self.extras = Extras(self) if find_spec("franka_msgs") else None
 
+    def catch_up(self):
+        while self.time < time.time():
+            self.cycle()
+
     def take(self, message):
+        self.catch_up()  # the machine may have held this process up since the last cycle
         start = nanoseconds(message.header.stamp) / 1e9 or self.time
         times = [start + nanoseconds(point.time_from_start) / 1e9 for point in message.points]
         assert message.joint_names == self.names and not any(message.points[-1].velocities)
@@ -177,8 +182,7 @@ def main(namespace):
             if not (line := sys.stdin.readline()):
                 return
             node.obey(line.strip())
-        while node.time < time.time():
-            node.cycle()
+        node.catch_up()
         node.publish()
         if node.cycles % 3 == 0:
             executor.spin_once(timeout_sec=0)
