@@ -49,7 +49,9 @@ class Availability:
             )
             # Contact holds several joints back at once, and a fault one: only the worst is blamed.
             missed = np.maximum(missed - np.partition(missed, -3)[-3] * 2, 0.0)
-            moved = np.abs(last.realised)
+            # A soft joint also moves when its neighbours do, which shows no ability of its own.
+            along = last.realised * np.sign(last.realised + last.servo_error)
+            moved = np.minimum(np.maximum(along, 0.0), self._speed)
             asked = moved + missed
             self._gain += (
                 settings.adaptation
