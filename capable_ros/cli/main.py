@@ -15,6 +15,7 @@ COMMANDS = {
     "start": ("start", "start an episode in the running graph"),
     "stop": ("stop", "end the episode, and hold the arm"),
     "home": ("home", "move the arm home, respecting locks"),
+    "release": ("release", "open the hand while the arm holds"),
     "recover": ("recover", "clear a real arm's reflex"),
     "reset": ("reset", "set up the next episode"),
     "instruct": ("instruct", "change the policy's instruction"),

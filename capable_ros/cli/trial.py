@@ -6,7 +6,7 @@ import select
 import signal
 import sys
 import termios
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -17,7 +17,7 @@ from capable_ros.cli.remote import Remote
 from capable_ros.control.methods import METHODS
 from capable_ros.evaluation import trials
 from capable_ros.evaluation.episode_log import EpisodeLog
-from capable_ros.evaluation.folder import output_folder
+from capable_ros.evaluation.folder import difference, output_folder
 from capable_ros.evaluation.trials import ABORT, FAILURE, SUCCESS, Trial
 from capable_ros.robot.errors import UserError, unknown
 from capable_ros.robot.faults import HEALTHY, parse_faults
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from capable_ros.nodes.client import GraphClient
 
 _VERDICTS = {"s": SUCCESS, "f": FAILURE, "a": ABORT}
+_HOME = "Free the Hand: o opens it. Enter unlocks, and MOVES THE ARM home; q quits"
 _MOST_ROUNDS, _MOST_TICKS = 10_000, 1_000_000
 
 
@@ -52,16 +53,23 @@ def main(arguments: Sequence[str]) -> int:
     options = parse(Trials, "trial", arguments)
     methods, faults = _checked(options)
     with options.connect() as client:
-        identity = _prepare(client, options, methods, faults)
+        from capable_ros.nodes.identity import GraphIdentity
+
+        graph = GraphIdentity(client, options.task)
+        identity = graph.read() | {f"length of {options.task}": options.length}
+        # Until the folder is ours the graph is only read: another run may be using it.
         with output_folder(options.out, "trials", identity) as folder:
+            _prepare(client, methods, faults)
             log = EpisodeLog(folder, trials.COLUMNS)
             try:
                 while left := trials.remaining(
                     options.task, methods, faults, options.episodes, log.rows
                 ):
                     print(f"\n{left[0].method}, {left[0].fault}; trials left: {len(left)}")
-                    _set_up(client, left[0])
-                    _run(client, left[0], options.task, log)
+                    _set_up(client, left[0], options.length)
+                    _require_same(identity, graph.read())
+                    if _confirm(client, lambda: _require_same(identity, graph.announced())):
+                        _run(client, left[0], options.task, log)
             except EOFError:
                 print("\nThe same command goes on from here.")
     print(f"{len(log.rows)} trials are in {log.path}; `capable report` summarises its folder.")
@@ -81,28 +89,20 @@ def _checked(options: Trials) -> tuple[list[str], list[str]]:
     return list(dict.fromkeys(options.method)), list(dict.fromkeys(options.fault))
 
 
-def _prepare(
-    client: GraphClient, options: Trials, methods: Sequence[str], faults: Sequence[str]
-) -> dict[str, object]:
-    """Has the graph refuse now what it cannot run. Returns what the results depend on."""
-    from capable_ros.nodes import topics
-
-    episodes = client.record(topics.EPISODE)
+def _prepare(client: GraphClient, methods: Sequence[str], faults: Sequence[str]) -> None:
+    """Has the graph refuse now what it cannot run."""
     for method in methods:
         client.set_method(method)
     for fault in faults:
         client.reset(fault=fault)
-    client.set_argument("length", options.length)
-    client.wait(lambda: episodes, topics.EPISODE.name)
-    episode = episodes[-1]
-    return {
-        "arm": episode.arm,
-        "speed_scale": episode.speed_scale,
-        f"length of {options.task}": options.length,
-    }
 
 
-def _set_up(client: GraphClient, trial: Trial) -> None:
+def _require_same(identity: Mapping[str, object], now: Mapping[str, object]) -> None:
+    if change := difference(identity, now):
+        raise UserError(f"the graph has changed: {change}.\nUndo that, or choose a new --out.")
+
+
+def _set_up(client: GraphClient, trial: Trial, length: int) -> None:
     """A refusal is shown and tried again, since the operator can usually put it right."""
     while True:
         try:
@@ -113,12 +113,14 @@ def _set_up(client: GraphClient, trial: Trial) -> None:
             client.reset(fault=HEALTHY)
             # Never after the question: the arm would move as someone released the user stop.
             client.wait_until_ready()
-            _ask("Free the Hand. Enter unlocks, and MOVES THE ARM home; q quits", {"": ""})
+            while _ask(_HOME, {"": "", "o": "open"}):
+                print(client.release())
             for joint in JOINTS:
                 client.lock(joint, False)
             client.refresh()
             client.home()
             client.set_method(trial.method)
+            client.set_argument("length", length)  # each time: the graph may have been relaunched
             client.reset(fault=trial.fault)  # which also forgets the estimate
             client.wait_until_ready()
             return
@@ -127,15 +129,20 @@ def _set_up(client: GraphClient, trial: Trial) -> None:
             _ask("Enter tries again; q quits", {"": ""})
 
 
-def _run(client: GraphClient, trial: Trial, task: str, log: EpisodeLog) -> None:
+def _confirm(client: GraphClient, check: Callable[[], None]) -> bool:
+    """Waits for the operator. Returns whether the arm can start at once."""
     prepared = client.status.episode
     _ask("Set up the scene. Enter STARTS THE ARM, and Enter again stops it; q quits", {"": ""})
     client.refresh()
     if client.status.episode != prepared:  # its method and fault may no longer be this trial's
         raise UserError("the graph was reset or restarted meanwhile. Run the same command again.")
+    check()
     if not client.status.ready:
         print(f"error: not ready: {client.status.notice}", file=sys.stderr)
-        return
+    return bool(client.status.ready)
+
+
+def _run(client: GraphClient, trial: Trial, task: str, log: EpisodeLog) -> None:
     verdict = ABORT
     try:
         _episode(client)
@@ -157,10 +164,11 @@ def _run(client: GraphClient, trial: Trial, task: str, log: EpisodeLog) -> None:
 
 def _episode(client: GraphClient) -> None:
     """Until it ends, or until Enter, Ctrl-C, Ctrl-Z or the loss of the terminal."""
+    from capable_ros.nodes.client import INTERRUPTS
+
     signals: list[int] = []
     keys = {signal.SIGINT, signal.SIGTSTP}
-    numbers = (*keys, signal.SIGTERM, signal.SIGHUP)
-    handlers = {n: signal.signal(n, lambda number, _: signals.append(number)) for n in numbers}
+    handlers = {n: signal.signal(n, lambda number, _: signals.append(number)) for n in INTERRUPTS}
 
     def over() -> object:
         typed = sys.stdin.isatty() and select.select([sys.stdin], [], [], 0)[0]

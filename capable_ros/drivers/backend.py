@@ -39,6 +39,9 @@ class Backend(Protocol):
     def grip(self, close: bool, speed: float) -> None:
         """Opens or closes at `speed` (m/s), without waiting."""
 
+    def release(self, speed: float) -> None:
+        """Opens, whatever was last commanded and without waiting, or raises UserError."""
+
     def hold(self) -> None:
         """Brakes, and forgets every target."""
 

@@ -39,7 +39,7 @@ class FciBackend:
         """The arm stops by itself if `read` is not called for `timeout` seconds."""
         check_setup(library, address, settings)
         self.source = f"the state of the robot at {address}"
-        self._address = address
+        self._address, self._timeout = address, timeout
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._channel, self._serial = Channel(ours), 0
         self._hand: Hand | None = None
@@ -67,6 +67,8 @@ class FciBackend:
         self._order("beat")
         self._collect()
         latest, hand = self._latest, self._hand
+        if hand:
+            hand.queue.beat()
         reflex = (", ".join(latest["errors"]) or "unnamed") if latest["mode"] == "reflex" else ""
         return Reading(
             time=latest["time"],
@@ -92,10 +94,16 @@ class FciBackend:
         if self._hand:
             self._hand.command(close, speed)
 
+    def release(self, speed: float) -> None:
+        if not self._hand or self._hand.problem:
+            raise UserError(f"{self._hand.problem if self._hand else 'no Hand is configured'}.")
+        self._hand.reset()
+        self._hand.command(False, speed)
+
     def hold(self) -> None:
         self._order("hold")
         if self._hand:
-            self._hand.cancel()
+            self._hand.queue.cancel()
 
     def recover(self) -> str:
         self._request("recover")
@@ -123,7 +131,7 @@ class FciBackend:
         if settings.gripper:
             from capable_ros.drivers.hand import Hand
 
-            self._hand = Hand(address, settings.grasp_force)
+            self._hand = Hand(address, settings.grasp_force, self._timeout)
 
     def _request(self, do: str, **values: Any) -> None:
         self._serial += 1

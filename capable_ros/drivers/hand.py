@@ -5,6 +5,7 @@ import time
 
 import franka
 
+from capable_ros.drivers.hand_queue import HandQueue
 from capable_ros.drivers.settings import NO_HAND
 from capable_ros.robot.errors import UserError
 
@@ -17,7 +18,7 @@ class Hand:
     A running command is never stopped, since stopping a grasp drops what it holds.
     """
 
-    def __init__(self, address: str, force: float) -> None:
+    def __init__(self, address: str, force: float, timeout: float) -> None:
         try:
             self._gripper = franka.Gripper(address)
             state = self._gripper.read_once()
@@ -28,8 +29,7 @@ class Hand:
         self._force, self._stroke = force, state.max_width
         self.width: float = state.width
         self._seen = time.monotonic()
-        self._wanted: tuple[bool, float] | None = None
-        self._done: bool | None = None  # the last command sent: whether it closed
+        self.queue = HandQueue(timeout)
         self.failure = ""  # of a command since `reset`
         self._changed = threading.Condition()
         self._open = True
@@ -45,17 +45,13 @@ class Hand:
 
     def command(self, close: bool, speed: float) -> None:
         with self._changed:
-            self._wanted = None if close == self._done else (close, speed)
+            self.queue.put(close, speed)
             self._changed.notify()
-
-    def cancel(self) -> None:
-        """Drops a command that has not begun."""
-        with self._changed:
-            self._wanted = None
 
     def reset(self) -> None:
         """Forgets the past, since the fingers may have been moved by other means."""
-        self._done, self.failure = None, ""
+        self.queue.forget()
+        self.failure = ""
 
     def close(self) -> None:
         with self._changed:
@@ -77,11 +73,11 @@ class Hand:
     def _act(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._wanted or not self._open)
-                if not (self._open and self._wanted):
+                while self._open and not (wanted := self.queue.take()):
+                    self._changed.wait()
+                if not (self._open and wanted):
                     return
-                (close, speed), self._wanted = self._wanted, None
-                self._done = close
+            close, speed = wanted
             try:
                 if close:
                     # The object's width is unknown. A grasp that is judged to miss lets go.

@@ -69,6 +69,9 @@ class GraphNode(Node):
         """Publishes on an advertised topic; stamped now, unless it passes a `header` on."""
         self._writers[topic].publish(topic.kind(header=header or self.header(), **fields))
 
+    def publish(self, topic: Topic, message: Any) -> None:
+        self._writers[topic].publish(message)
+
     def send_faults(self, topic: Topic, faults: Iterable[Fault], prefix: str, **when: int) -> None:
         listed = [FaultMessage(**convert.fault_fields(fault, prefix)) for fault in faults]
         self.send(topic, None, faults=listed, **when)

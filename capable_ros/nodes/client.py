@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 import os
+import signal
 import time
 from collections.abc import Callable
 from typing import Any
 
-from rcl_interfaces.srv import SetParameters
+from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.parameter import Parameter
+from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.qos import QoSProfile
 
 from capable_msgs.msg import DriverStatus
@@ -22,7 +23,9 @@ from capable_ros.nodes.topics import Service, Topic
 from capable_ros.robot.errors import UserError
 
 _ACTIVE = (DriverStatus.STARTING, DriverStatus.RUNNING)
-_ONCE = (topics.START, topics.HOME, topics.RESET, topics.RECOVER)  # the rest are safe to repeat
+# The rest are safe to repeat.
+_ONCE = (topics.START, topics.HOME, topics.RESET, topics.RECOVER, topics.RELEASE)
+INTERRUPTS = (signal.SIGINT, signal.SIGTSTP, signal.SIGTERM, signal.SIGHUP)
 _RESEND = 3.0  # s without a reply
 _RECORDED = 10_000  # messages that a recording queues while nothing spins
 
@@ -136,6 +139,12 @@ class GraphClient:
             if not result.successful:
                 raise UserError(result.reason)
 
+    def argument(self, node: str, name: str) -> Any:
+        """A launch argument as `node` has it; None if it has no such parameter."""
+        service = Service(f"{node}/get_parameters", GetParameters)
+        values = self.request(service, names=[name]).values
+        return parameter_value_to_python(values[0]) if values else None
+
     def reset(
         self, task: str = "", start_state: int = -1, fault: str = "", forget: bool = True
     ) -> str:
@@ -151,8 +160,18 @@ class GraphClient:
     def recover(self) -> str:
         return self.call(topics.RECOVER)
 
+    def release(self) -> str:
+        return self.call(topics.RELEASE)
+
     def home(self) -> None:
-        """Returns once the arm is there. An interrupt stops it."""
+        """Returns once the arm is there. Any of INTERRUPTS stops it, as Ctrl-C does."""
+
+        def interrupt(*_: object) -> None:
+            for number in INTERRUPTS:  # a closing terminal sends two, and the stop must get out
+                signal.signal(number, signal.SIG_IGN)
+            raise KeyboardInterrupt
+
+        handlers = {number: signal.signal(number, interrupt) for number in INTERRUPTS}
         try:
             self.call(topics.HOME)
             fresh = self._statuses + 2
@@ -162,6 +181,9 @@ class GraphClient:
         except KeyboardInterrupt:
             self.stop()
             raise
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
         if self.status.state != DriverStatus.IDLE:
             raise UserError(self.status.notice)
 

@@ -1,5 +1,6 @@
 """What every driver shares: episodes, its services, the safety layer and the last word."""
 
+import math
 import time
 from collections.abc import Sequence
 from typing import Any, ClassVar
@@ -26,6 +27,7 @@ from capable_ros.robot.workspace import Workspace
 STATUS_PERIOD = 0.1  # s, and at once on each reference and each change
 GUARD_PERIOD = 0.01  # s between looks at the arm and the heartbeats
 START_TIMEOUT = 3.0  # s: past this, motion would no longer be expected
+_DRAIN = 1.0  # s after a pause, in which the requests that waited through it arrive
 IDLE, STARTING, RUNNING = DriverStatus.IDLE, DriverStatus.STARTING, DriverStatus.RUNNING
 STOPPED, FINISHED, HOMING = DriverStatus.STOPPED, DriverStatus.FINISHED, DriverStatus.HOMING
 
@@ -92,6 +94,10 @@ class DriverNode(GraphNode):
         """Brings the arm to rest, and keeps it there."""
         raise NotImplementedError
 
+    def release(self) -> None:
+        """Opens the hand, with the arm at rest. A UserError refuses."""
+        raise NotImplementedError
+
     def prepare_start(self) -> None:
         """Runs before each start, which a UserError refuses."""
 
@@ -119,6 +125,7 @@ class DriverNode(GraphNode):
         """Joins the graph, once the arm is known. `source` names where its states come from."""
         self.guard = Guard(self, source)
         self._homing = Homing(self)
+        self._awake_at, self._resumed_at = time.monotonic(), -math.inf
         self.advertise(topics.EPISODE, topics.PLANNED_FAULTS, topics.DRIVER_STATUS)
         self.advertise(topics.JOINT_STATES, topics.DIAGNOSTICS)
         self.listen(topics.JOINT_REFERENCE, self._on_reference)
@@ -127,6 +134,10 @@ class DriverNode(GraphNode):
         self.advertise(topics.KEPT_LOCKS)
         self.send(topics.KEPT_LOCKS)
         self.listen(topics.LOCKS, lambda locks: self.send(topics.KEPT_LOCKS, faults=locks.faults))
+        self.advertise(topics.KEPT_INSTRUCTION)
+        self.publish(topics.KEPT_INSTRUCTION, topics.KEPT_INSTRUCTION.kind())
+        self.listen(topics.INSTRUCTION, lambda kept: self.publish(topics.KEPT_INSTRUCTION, kept))
+        self.serve(topics.RELEASE, self._on_release)
         self.serve(topics.START, lambda _: self.start())
         self.serve(topics.STOP, self._on_stop)
         self.serve(topics.RESET, self._on_reset)
@@ -152,12 +163,27 @@ class DriverNode(GraphNode):
             or (awaited and f"waiting for {awaited}")
         )
 
+    def held_up(self) -> str:
+        """Why a request that arrives now may be old; else nothing. Each report looks."""
+        before, self._awake_at = self._awake_at, time.monotonic()
+        if self._awake_at - before > START_TIMEOUT and not self.lockstep:
+            self._resumed_at = self._awake_at
+        return "the driver was held up just now" * (self._awake_at - self._resumed_at < _DRAIN)
+
+    def take_control(self) -> None:
+        """Engages the arm, and lets go if that took so long that motion is no longer expected."""
+        began = time.monotonic()
+        self.engage()
+        if time.monotonic() - began > START_TIMEOUT:
+            self.hold()
+            raise UserError(f"taking control of the arm took over {START_TIMEOUT:g} s. Try again.")
+
     def require_ready(self) -> None:
         if self.status.state == HOMING:
             raise UserError("the arm is on its way home.")
         if self.active:
             raise UserError(f"episode {self.status.episode} is running already.")
-        if obstacle := self.obstacle():
+        if obstacle := self.held_up() or self.obstacle():
             raise UserError(f"not ready: {obstacle.rstrip('.')}.")
 
     def start(self) -> str:
@@ -165,7 +191,7 @@ class DriverNode(GraphNode):
         self.prepare_start()
         if where := self.guard.limits.outside(self.state.q):
             raise UserError(f"the arm is outside the workspace box: {where}. Try `capable home`.")
-        self.engage()
+        self.take_control()
         self._started_at = time.monotonic()
         self.announce(STARTING)
         self._run_when_ready()
@@ -219,8 +245,8 @@ class DriverNode(GraphNode):
             self.follow(command)
 
     def report(self) -> None:
-        status = self.status
-        obstacle = "" if self.active else self.obstacle()
+        status, held_up = self.status, self.held_up()
+        obstacle = "" if self.active else held_up or self.obstacle()
         was_ready, status.ready = status.ready, not (self.active or obstacle)
         if status.state == IDLE:
             status.notice = obstacle
@@ -238,9 +264,10 @@ class DriverNode(GraphNode):
             status = diagnostics.driver_status(self.get_namespace(), self.status)
             self.send(topics.DIAGNOSTICS, status=[status])
 
-    def announce(self, state: int) -> None:
+    def announce(self, state: int, notice: str = "") -> None:
         number, robot_time = self.status.episode + 1, self.status.robot_time
         self.status = DriverStatus(episode=number, state=state, robot_time=robot_time)
+        self.status.notice = notice
         self.send_faults(topics.PLANNED_FAULTS, self.planned_faults(), self.prefix, episode=number)
         self.send(
             topics.EPISODE,
@@ -303,14 +330,28 @@ class DriverNode(GraphNode):
         self.stop("stopped on request")
         return "the arm holds"
 
+    def _on_release(self, _: Any) -> str:
+        if self.active or self.arguments["dry_run"]:
+            raise UserError("stop first." if self.active else "a dry run commands nothing.")
+        if held_up := self.held_up():
+            raise UserError(f"not ready: {held_up}.")
+        self.release()
+        return "the hand opens"
+
     def _on_reset(self, request: Any) -> str:
         faults = self.read_faults(request.fault) if request.fault else self.faults
+        homing = self.status.state == HOMING
         self.stop("stopped for a reset")
         before, self.faults = self.faults, faults
+        self.held_up()
         try:
             self.prepare_reset(request)
         except UserError:
             self.faults = before
             raise
-        self.announce(IDLE)
+        self._awake_at = time.monotonic()  # loading a scene is no pause, and a start may follow
+        if homing:  # IDLE after HOMING means that the arm has arrived
+            self.announce(STOPPED, self.status.notice)
+        else:
+            self.announce(IDLE)
         return "the next episode is set up"

@@ -140,6 +140,9 @@ class HardwareNode(DriverNode):
         self.backend.hold()
         self.guard.states.rest()
 
+    def release(self) -> None:
+        self.backend.release(self._hardware.gripper_speed)
+
     def close(self) -> None:
         super().close()
         self.backend.close()

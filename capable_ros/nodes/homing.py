@@ -41,7 +41,7 @@ class Homing:
         self._locked = guard.locked(driver.status.tick)
         path = way_home(guard.limits, driver.state.q, self._home, self._locked, self._stride)
         self._path = [*path, *[path[-1]] * round(_SETTLE / driver.interval)]
-        driver.engage()
+        driver.take_control()
         driver.status.state, driver.status.error = DriverStatus.HOMING, False
         guard.begin(path[0])
         self._in_step_at = driver.status.robot_time

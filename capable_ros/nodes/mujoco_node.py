@@ -28,6 +28,7 @@ except ModuleNotFoundError as error:
     ) from None
 
 _SETTLE_TICKS = 5  # simulated at once when the arm is told to hold
+_RELEASE_TICKS = 20  # in which the fingers open fully
 _PATIENCE = 2.0  # ticks without a reference, after which real time goes on with the arm held
 
 
@@ -77,6 +78,13 @@ class MujocoNode(DriverNode):
             for _ in range(_SETTLE_TICKS):
                 self._step(self._held)
             self._held = None
+
+    def release(self) -> None:
+        command = JointCommand(self.state.q, np.zeros(DOF), GRIPPER_OPEN)
+        for _ in range(_RELEASE_TICKS):
+            self._step(command)
+        self._held = None
+        self._publish_scene()
 
     def prepare_start(self) -> None:
         if self.status.state == FINISHED or self.simulator.success:

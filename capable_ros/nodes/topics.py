@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from diagnostic_msgs.msg import DiagnosticArray
+from diagnostic_msgs.msg import DiagnosticArray, KeyValue
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
@@ -49,6 +49,9 @@ FAULTS = Topic("faults", msg.Faults, LATCHED)
 # The service's locks. The driver keeps a copy, for an injector that is started again.
 LOCKS = Topic("locks", msg.Faults, LATCHED)
 KEPT_LOCKS = Topic("kept_locks", msg.Faults, LATCHED)
+# The task as key, and the instruction that replaces its own. The driver keeps a copy too.
+INSTRUCTION = Topic("instruction", KeyValue, LATCHED)
+KEPT_INSTRUCTION = Topic("kept_instruction", KeyValue, LATCHED)
 HEARTBEAT = Topic("heartbeat", msg.Heartbeat, QoSProfile(depth=50))
 HALT = Topic("halt", msg.Halt, KEPT)
 DIAGNOSTICS = Topic("/diagnostics", DiagnosticArray, VOLATILE)
@@ -58,6 +61,7 @@ SET_INSTRUCTION = Service("set_instruction", srv.SetInstruction)
 START = Service("start", Trigger)
 STOP = Service("stop", Trigger)
 HOME = Service("home", Trigger)
+RELEASE = Service("release", Trigger)
 RECOVER = Service("recover", Trigger)
 RESET = Service("reset", srv.ResetEpisode)
 RESET_ESTIMATE = Service("reset_estimate", Trigger)

@@ -35,12 +35,15 @@ class VlaNode(StageNode):
         self._start: Start | None = None
         self._served: set[Task] = set()  # the tasks on which the policy has acted
         self._instruction: str = self.arguments["instruction"]  # empty for the task's own
+        self._task = ""  # the one that the instruction is for
+        self._recalled = self._instructed = False  # the driver's copy has come; a newer one has
         self._cameras: LiveCameras | SimulatedCameras | None = None
         self._rendered = ""  # the task whose scene the cameras node has loaded
         self._unanswered: tuple[Any, ...] = ()  # in lockstep, the tick that waits for a reply
         self._status = InferenceStatus(self.get_namespace())
         self._worker = Worker(self.create_guard_condition(self._on_reply).trigger)
-        self.advertise(topics.ACTION, topics.DIAGNOSTICS)
+        self.advertise(topics.ACTION, topics.DIAGNOSTICS, topics.INSTRUCTION)
+        self.listen(topics.KEPT_INSTRUCTION, self._on_kept)
         self.serve(topics.SET_INSTRUCTION, self._on_instruction)
         self.create_timer(1.0, self._diagnose)
 
@@ -62,8 +65,7 @@ class VlaNode(StageNode):
             convert.read_start(self.episode),
             self.arguments["policy"],
         )
-        if start and self._start and start.task != self._start.task:
-            self._instruction = ""
+        self._keep_instruction()
         if start:
             check_policy(name, self.config, [*self._served, start.task])
         if self._stage is None or (start != self._start and not is_plugin(name)):
@@ -78,11 +80,14 @@ class VlaNode(StageNode):
             self._stage.reset(None if episode.lockstep else episode.period / episode.speed_scale)
         else:
             self._stage.reset()
-        if isinstance(self._cameras, SimulatedCameras) and not self.prepared():
+        if isinstance(self._cameras, SimulatedCameras) and not self._has_scene():
             self._cameras.request(self.header(), episode.episode, 0)
         self._status.begin()
 
     def prepared(self) -> bool:
+        return self._recalled and self._has_scene()
+
+    def _has_scene(self) -> bool:
         return (
             not isinstance(self._cameras, SimulatedCameras) or self._rendered == self.episode.task
         )
@@ -153,13 +158,34 @@ class VlaNode(StageNode):
             self.guarded(self._step, *self._unanswered)
 
     def _on_images(self) -> None:
-        if not self.prepared():
+        if not self._has_scene():
             self._rendered = self.episode.task
             self.beat()
 
+    def _on_kept(self, kept: Any) -> None:
+        if self._recalled:
+            return
+        if (kept.key or kept.value) and not self._instructed:
+            self._task, self._instruction = kept.key, kept.value
+        self._recalled = True
+        self._keep_instruction()
+        self.beat()
+
+    def _keep_instruction(self) -> None:
+        """Drops an instruction for another task, and gives the driver a copy for a restart."""
+        if not self.episode.episode:
+            return
+        if self._task not in ("", self.episode.task):
+            self._instruction = ""
+        self._task = self.episode.task
+        if self._recalled:
+            kept = topics.INSTRUCTION.kind(key=self._task, value=self._instruction)
+            self.publish(topics.INSTRUCTION, kept)
+
     def _on_instruction(self, request: Any) -> str:
         check_instruction(request.instruction, self.arguments["policy"])
-        self._instruction = request.instruction
+        self._instruction, self._instructed = request.instruction, True
+        self._keep_instruction()
         if isinstance(self._stage, ScheduledPolicy):
             self._stage.flush()
             self._on_reply()

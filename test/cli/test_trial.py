@@ -10,6 +10,9 @@ from live_graph import PATIENCE, live_graph, write_recording
 
 from capable_ros.cli.main import main
 from capable_ros.evaluation.episode_log import read_episodes
+from capable_ros.evaluation.folder import output_folder, read_identity
+from capable_ros.nodes import topics
+from capable_ros.robot.errors import UserError
 
 
 @pytest.fixture(scope="module")
@@ -74,3 +77,60 @@ def test_a_trial_whose_fault_was_changed_is_neither_run_nor_recorded(arm, trial,
     changed = ("STARTS THE ARM", "", lambda: arm.client.reset(fault="healthy"))
     assert trial(("MOVES THE ARM", ""), changed) == (2, [])
     assert "was reset or restarted" in capsys.readouterr().err
+
+
+def test_a_folder_that_is_refused_leaves_the_graph_alone(arm, tmp_path, capsys):
+    words = "trial --task t --fault healthy --timeout 60 --out"
+
+    def refusal():
+        with mock.patch.dict(os.environ, ROS_DOMAIN_ID=str(arm.graph.domain)):
+            assert main([*words.split(), str(tmp_path)]) == 2
+        return capsys.readouterr().err
+
+    arm.client.wait_until_ready()
+    episode = arm.client.status.episode
+    with output_folder(tmp_path, "trials", {"policy of t": "another"}):
+        assert "another run" in refusal()
+    assert "policy of t was 'another'" in refusal()
+    assert read_identity(tmp_path, "trials") == {"policy of t": "another"}
+    arm.client.wait_until_ready()
+    assert arm.client.status.episode == episode
+
+
+def test_the_hand_opens_when_asked_and_a_lost_length_is_set_again(arm, trial, tmp_path):
+    client, states = arm.client, arm.client.record(topics.JOINT_STATES)
+
+    def opened():
+        client.wait(lambda: sum(states[-1].position[7:]) > 0.075, "the hand to open")
+
+    def closed():
+        states.clear()
+        client.wait(lambda: states and sum(states[-1].position[7:]) < 0.06, "closed fingers")
+
+    _, rows = trial(
+        ("o opens it", "o", closed),
+        ("MOVES THE ARM", "", opened, lambda: client.set_argument("length", 0)),
+        ("STARTS THE ARM", ""),
+        ("s: success", "s"),
+    )
+    assert rows[0]["steps"] == 5
+    identity = read_identity(tmp_path, "trials")
+    assert (identity["driver"], identity["checkpoint"]) == ("sim", "")
+    assert identity["instruction of t"]
+
+
+@pytest.mark.parametrize("cause", [signal.SIGHUP, signal.SIGTERM, signal.SIGTSTP, "reset"])
+def test_homing_that_is_cut_short_stops_and_is_no_arrival(arm, monkeypatch, cause):
+    client, call = arm.client, arm.client.call
+
+    def call_and_interrupt(service, **fields):
+        message = call(service, **fields)
+        if service is topics.HOME:
+            call(topics.RESET, start_state=-1) if cause == "reset" else signal.raise_signal(cause)
+        return message
+
+    client.wait_until_ready()
+    monkeypatch.setattr(client, "call", call_and_interrupt)
+    with pytest.raises(UserError if cause == "reset" else KeyboardInterrupt):
+        client.home()
+    client.wait(lambda: client.status.state == client.status.STOPPED, "the arm to stop")

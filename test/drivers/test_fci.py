@@ -63,6 +63,11 @@ def test_the_arm_keeps_moving_while_the_hand_grasps_and_a_hold_keeps_the_grasp(s
         backend.enable()
         backend.grip(False, 0.1)
         until(lambda: backend.read().fingers.sum() > 0.079)
+        backend.grip(True, 0.1)
+        until(lambda: backend.read().fingers.sum() < 0.031)
+        backend.hold()
+        backend.release(0.1)
+        until(lambda: backend.read().fingers.sum() > 0.079)
     assert REFLEX not in sim.log().mode
 
 
@@ -87,11 +92,20 @@ def test_a_lost_robot_is_reported(sim, library):
 
 
 @both
-def test_an_address_that_refuses_or_stays_silent_is_an_error(library):
+def test_an_address_that_refuses_or_stays_silent_is_an_error(library, monkeypatch):
+    limits, wait = [], FciBackend._await
+
+    def watched(backend, condition, timeout):
+        if "connecting" in backend._latest:  # the process is up, and it is the robot's turn
+            limits.append(timeout)
+        wait(backend, condition, timeout)
+
+    monkeypatch.setattr(FciBackend, "_await", watched)
     with pytest.raises(UserError, match=f"cannot reach the robot at {HOST}"):
         connect(library)
     with socket.create_server((HOST, PORT)), pytest.raises(UserError, match=f"robot at {HOST}"):
         connect(library)
+    assert limits and max(limits) <= 3, "of 5 s, two are for starting the processes"
 
 
 @pytest.mark.parametrize(

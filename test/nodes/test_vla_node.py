@@ -187,6 +187,22 @@ def test_the_instruction_changes_while_the_arm_moves(cell):
     assert (cell.actions(len(cell.actions()) + 3)[-1] == -GENTLE).all(axis=1).any()
 
 
+def test_a_restarted_node_keeps_the_instruction(cell):
+    cell.client.stop()
+    cell.client.call(topics.SET_INSTRUCTION, instruction="keep this")
+    kept = cell.client.record(topics.KEPT_INSTRUCTION)
+    cell.client.wait(lambda: kept and kept[-1].value == "keep this", "the driver's copy")
+    beats, processes = cell.client.record(topics.HEARTBEAT), cell.graph.processes
+    processes.running["vla"].kill()
+    processes.running["vla"].wait()
+    processes.start("vla")
+    pid = processes.running["vla"].pid
+    cell.client.wait(lambda: any(b.pid == pid and b.episode for b in beats), "the new node")
+    cell.start()
+    cell.actions(1)
+    assert cell.server.requests[-1]["prompt"] == "keep this"
+
+
 def test_clipping_is_reported(cell):
     cell.model = lambda _: np.tile([0, 0, 1.5, 0, 0, 0, -1], (8, 1))
     assert int(cell.diagnosis(lambda row: "clipped" in row["message"])["clipped_actions"]) > 0

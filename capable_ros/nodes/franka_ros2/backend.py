@@ -60,7 +60,8 @@ class FrankaRos2Backend:
 
             self._services = Services(port, hardware, stack)
             tool, self._load = self._services.describe()
-            self._hand = RosHand(port, stack.gripper, hardware) if hardware.gripper else None
+            if hardware.gripper:
+                self._hand = RosHand(port, stack.gripper, hardware, timeout)
         name = stack.arm or _arm_name(self.joint_prefix)
         self.arm: Arm = hardware.fit(Arm.load(name, tool), soft=True)
 
@@ -71,7 +72,8 @@ class FrankaRos2Backend:
             self._follower = None  # the last trajectory has ended, and its reference is old
         if self._follower and robot_time - self._planned_at >= 0.75 * trajectory.PERIOD:
             self._send(self._follower)
-        hand = self._hand
+        if hand := self._hand:
+            hand.queue.beat()
         return Reading(
             time=self._arrived,
             robot_time=robot_time,
@@ -99,10 +101,16 @@ class FrankaRos2Backend:
         if self._hand:
             self._hand.command(close, speed)
 
+    def release(self, speed: float) -> None:
+        if not self._hand or self._hand.problem:
+            raise UserError(f"{self._hand.problem if self._hand else 'no Hand is configured'}.")
+        self._hand.reset()
+        self._hand.command(False, speed)
+
     def hold(self) -> None:
         self._following = False
         if self._hand:
-            self._hand.cancel()
+            self._hand.queue.cancel()
         if follower := self._follower:
             follower.stop()
             # With stale states the controller's time is unknown, and the last trajectory stops it.

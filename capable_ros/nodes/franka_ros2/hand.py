@@ -8,6 +8,7 @@ from franka_msgs.msg import GraspEpsilon
 from rclpy.action import ActionClient
 from sensor_msgs.msg import JointState
 
+from capable_ros.drivers.hand_queue import HandQueue
 from capable_ros.drivers.settings import NO_HAND, HardwareSettings
 from capable_ros.nodes import topics
 from capable_ros.nodes.franka_ros2.port import Port
@@ -20,13 +21,13 @@ _STALE = 1.0  # s without a state
 class RosHand:
     """Like `drivers.hand.Hand`, it lets a command finish, and then runs the latest."""
 
-    def __init__(self, port: Port, name: str, settings: HardwareSettings) -> None:
+    def __init__(self, port: Port, name: str, settings: HardwareSettings, timeout: float) -> None:
         self._topic, self._force = port.name(f"{name}/joint_states"), settings.grasp_force
         self._grasp: Any = ActionClient(port.node, Grasp, f"{name}/grasp")
         self._move: Any = ActionClient(port.node, Move, f"{name}/move")
         port.node.create_subscription(JointState, self._topic, self._take, topics.SAMPLED)
         self.width = self._seen = 0.0
-        self._wanted: tuple[bool, float] | None = None
+        self.queue = HandQueue(timeout)
         self.reset()
         try:
             port.wait(lambda: not self.problem, self._topic)
@@ -39,24 +40,21 @@ class RosHand:
         return "" if ready and time.monotonic() - self._seen < _STALE else f"{self._topic} is stale"
 
     def command(self, close: bool, speed: float) -> None:
-        self._wanted = None if close == self._done else (close, speed)
+        self.queue.put(close, speed)
         self._send()
 
-    def cancel(self) -> None:
-        self._wanted = None
-
     def reset(self) -> None:
-        self._done: bool | None = None
+        self.queue.forget()
         self._busy, self.failure = False, ""
 
     def _take(self, state: JointState) -> None:
         self.width, self._seen = sum(state.position), time.monotonic()
 
     def _send(self) -> None:
-        if self._busy or not self._wanted:
+        if self._busy or not (wanted := self.queue.take()):
             return
-        (self._done, speed), self._wanted, self._busy = self._wanted, None, True
-        if self._done:
+        (close, speed), self._busy = wanted, True
+        if close:
             anything = GraspEpsilon(inner=1.0, outer=1.0)
             goal = Grasp.Goal(width=0.0, epsilon=anything, speed=speed, force=self._force)
             sent = self._grasp.send_goal_async(goal)
