@@ -61,6 +61,7 @@ EXTRAS = {
         "import-linter>=2.1",
         "mypy>=1.11",
         "pytest>=8.4",
+        "pytest-rerunfailures>=14",
         "ruff>=0.6",
         "vla-eval>=0.8",
     ],

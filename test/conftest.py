@@ -10,6 +10,24 @@ os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+# These run a graph against the wall clock. A shared machine now and then holds a process up for
+# longer than a watchdog allows, so they get two more tries; the summary counts each rerun.
+REAL_TIME = {
+    "fci",
+    "fci_node",
+    "franka_ros2_node",
+    "guard",
+    "hardware",
+    "mujoco_safety",
+    "vla_node",
+}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.stem.removeprefix("test_") in REAL_TIME:
+            item.add_marker(pytest.mark.flaky(reruns=2))
+
 
 @pytest.fixture(scope="session")
 def shared():

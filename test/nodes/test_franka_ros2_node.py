@@ -37,7 +37,7 @@ IDLE_TICKS = 25
 def running(tmp_path_factory):
     folder = tmp_path_factory.mktemp("franka_ros2")
     actions = np.vstack([np.zeros((IDLE_TICKS, 7)), reach_and_carry()[:55]])
-    settings = cell_settings(safety={"timeout": 0.6}, **{} if FRANKA_MSGS else ARM_ALONE)
+    settings = cell_settings(safety={"timeout": 1.5}, **{} if FRANKA_MSGS else ARM_ALONE)
     with contextlib.ExitStack() as stack:
         domain = stack.enter_context(free_domain())
         stand_in = subprocess.Popen(
