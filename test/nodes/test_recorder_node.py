@@ -141,11 +141,13 @@ def test_neither_a_kill_nor_a_full_disk_stops_the_arm_or_loses_the_recording(rec
     words = ["bag", "record", "--out", killed, "--namespace", "cell"]
     with subprocess.Popen([*CAPABLE, *words], env=graph.environment) as recorder:
         try:
-            client.wait(lambda: written("joint_states", 5), "both recorders")
+            # Each stage finds a new recorder in its own time, and then hands it the kept ticks.
+            found = ("joint_states", "snapshot", "action", "estimate")
+            client.wait(lambda: all(written(topic, 5) for topic in found), "both recorders")
             client.lock("joint4", False)
             client.reset(fault="lock:joint2")
             run_episode(client)
-            client.wait(lambda: written("estimate", KEPT + LENGTH), "both to write")
+            client.wait(lambda: all(written(t, KEPT + LENGTH) for t in found[1:]), "both to write")
         finally:
             recorder.kill()
 
