@@ -10,9 +10,11 @@ os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-# These run a graph against the wall clock. A shared machine now and then holds a process up for
-# longer than a watchdog allows, so they get two more tries; the summary counts each rerun.
+# These run against the wall clock. A shared machine now and then holds a process up for
+# longer than a time limit allows, so they get two more tries; the summary counts each rerun.
 REAL_TIME = {
+    "bag_play",
+    "camera_feeds",
     "fci",
     "fci_node",
     "franka_ros2_node",

@@ -15,7 +15,7 @@ from capable_ros.nodes.processes import Processes
 
 # Not the shell's, where a real arm may be. Higher ones collide with Linux's ephemeral ports.
 DOMAINS = [n for n in range(55, 101) if n != int(os.environ.get("ROS_DOMAIN_ID") or 0)]
-PATIENCE = 180.0  # s for any one wait, on a busy machine
+PATIENCE = 90.0  # s for any one wait, on a busy machine
 
 
 @contextlib.contextmanager

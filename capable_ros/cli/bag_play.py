@@ -16,7 +16,8 @@ from capable_ros.nodes.graph import check_namespace, typed
 from capable_ros.nodes.session import require_ros
 from capable_ros.robot.errors import unknown
 
-_DISCOVERY_TIME = 2.0  # s in which to find readers, and any live robot
+# s in which to find readers, and any live robot. Fast DDS repeats a missed announcement after 3 s.
+_DISCOVERY_TIME = 4.0
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def test_every_message_is_republished_with_the_bags_clock(client, play):
     heard = listen(client, JointState, "/joint_states")
     clock = listen(client, Clock, "/clock", topics.SAMPLED)
     assert play("--rate", "2") == (0, "")
-    client.wait(lambda: len(heard) == len(STATES), "every state")
+    client.wait(lambda: len(heard) == len(STATES), "every state", timeout=10)
     assert [list(m.position) for m in heard] == [list(e.message.position) for e in STATES]
     times = [nanoseconds(message.clock) for message in clock]
     assert times == sorted(times)
@@ -65,5 +65,5 @@ def test_no_command_is_played_to_a_live_robot(client, play):
     assert status == 2
     assert "live publishes /franka/joint_states" in error
     assert play("--namespace", "aside", "--rate", "9") == (0, "")
-    client.wait(lambda: len(aside) == len(COMMANDS), "every command")
+    client.wait(lambda: len(aside) == len(COMMANDS), "every command", timeout=10)
     assert moved == []
