@@ -1,6 +1,7 @@
 """How the real-time graph copes with a slow server: `python benchmarks/inference_delay.py`.
 
-The server is a protocol mock that replays the scripted policy's episode. No images are rendered.
+The server is a protocol mock that replays the scripted policy's episode. Images are rendered
+only with the argument `render`.
 """
 
 import sys
@@ -39,7 +40,8 @@ def measure(graph, server, delay, logs):
 
 
 def main():
-    settings = {"openvla_oft": {"views": []}, "safety": {"timeout": 5}}
+    views = {} if "render" in sys.argv else {"views": []}
+    settings = {"openvla_oft": views, "safety": {"timeout": 5}}
     with (
         tempfile.TemporaryDirectory() as folder,
         openvla_oft_server(None) as server,
