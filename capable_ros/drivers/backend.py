@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from capable_ros.robot.arm import Arm
+from capable_ros.robot.errors import UserError
 from capable_ros.robot.types import Array
 
 
@@ -50,3 +51,20 @@ class Backend(Protocol):
 
     def close(self) -> None:
         """Brings the arm to rest, and disconnects."""
+
+
+class Gripper(Protocol):
+    @property
+    def problem(self) -> str: ...
+
+    def command(self, close: bool, speed: float) -> None: ...
+
+    def reset(self) -> None: ...
+
+
+def release_hand(hand: Gripper | None, speed: float) -> None:
+    """`Backend.release`, for a back end with this `hand` or none."""
+    if not hand or hand.problem:
+        raise UserError(f"{hand.problem if hand else 'no Hand is configured'}.")
+    hand.reset()
+    hand.command(False, speed)

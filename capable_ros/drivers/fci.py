@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from capable_ros.drivers.backend import Reading
+from capable_ros.drivers.backend import Reading, release_hand
 from capable_ros.drivers.channel import Channel, Message
 from capable_ros.drivers.settings import SOFT_STIFFNESS, HardwareSettings
 from capable_ros.robot.arm import Arm
@@ -95,10 +95,7 @@ class FciBackend:
             self._hand.command(close, speed)
 
     def release(self, speed: float) -> None:
-        if not self._hand or self._hand.problem:
-            raise UserError(f"{self._hand.problem if self._hand else 'no Hand is configured'}.")
-        self._hand.reset()
-        self._hand.command(False, speed)
+        release_hand(self._hand, speed)
 
     def hold(self) -> None:
         self._order("hold")

@@ -11,7 +11,7 @@ from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from capable_ros.drivers import trajectory
-from capable_ros.drivers.backend import Reading
+from capable_ros.drivers.backend import Reading, release_hand
 from capable_ros.drivers.follower import Follower
 from capable_ros.drivers.settings import FrankaRos2Settings, HardwareSettings
 from capable_ros.nodes import convert, topics
@@ -102,10 +102,7 @@ class FrankaRos2Backend:
             self._hand.command(close, speed)
 
     def release(self, speed: float) -> None:
-        if not self._hand or self._hand.problem:
-            raise UserError(f"{self._hand.problem if self._hand else 'no Hand is configured'}.")
-        self._hand.reset()
-        self._hand.command(False, speed)
+        release_hand(self._hand, speed)
 
     def hold(self) -> None:
         self._following = False
