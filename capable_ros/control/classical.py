@@ -1,17 +1,20 @@
 """The baseline that learns nothing: least-squares availability and a weighted pseudoinverse."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
 
 from capable_ros.control.allocation import Allocation
+from capable_ros.control.health import IMPAIRED_BELOW
 from capable_ros.control.settings import ControllerSettings
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.joints import DOF
 from capable_ros.robot.settings import Config, Settings
 from capable_ros.robot.types import Action, Array, Estimate, Snapshot
+
+_REGULAR = 1e-4 * np.eye(3)
 
 
 class ClassicalSettings(Settings):
@@ -20,7 +23,11 @@ class ClassicalSettings(Settings):
     tolerance: float = Field(ge=0, le=87, description="Servo torque that counts as tracking, Nm.")
     noise: float = Field(gt=0, le=0.1, description="Step that is too small to judge by, rad.")
     adaptation: float = Field(gt=0, le=1, description="Weight of one tick in the estimate.")
+    contact: float = Field(ge=0, description="How readily a force on the tool is blamed instead.")
     damping: float = Field(gt=0, le=1, description="Of the pseudoinverse, m² per rad².")
+    allocation: Literal["pseudoinverse", "capable"] = Field(
+        description="With `capable`'s, the two methods differ in their estimate alone."
+    )
 
 
 class Availability:
@@ -32,6 +39,7 @@ class Availability:
     def __init__(self, arm: Arm, config: Config) -> None:
         self._settings = config.get(ClassicalSettings)
         self._tolerance = self._settings.tolerance / arm.stiffness
+        self._stiffness = arm.stiffness
         self._lag = config.get(ControllerSettings).servo_lag / config.get(ActionSpace).period
         self.reset()
 
@@ -49,6 +57,8 @@ class Availability:
             )
             # Contact holds several joints back at once, and a fault one: only the worst is blamed.
             missed = np.maximum(missed - np.partition(missed, -3)[-3] * 2, 0.0)
+            doubted = self._gain < IMPAIRED_BELOW
+            missed *= doubted | (not self._in_contact(snapshot, doubted))
             # A soft joint also moves when its neighbours do, which shows no ability of its own.
             along = last.realised * np.sign(last.realised + last.servo_error)
             moved = np.minimum(np.maximum(along, 0.0), self._speed)
@@ -60,6 +70,16 @@ class Availability:
                 / (asked**2 + settings.noise**2)
             )
         return Estimate(np.repeat(self._gain[:, None], 2, axis=1))
+
+    def _in_contact(self, snapshot: Snapshot, doubted: np.ndarray) -> bool:
+        """Whether a force on the tool explains the servos' torques better than one joint does."""
+        # Joints that are already doubted would drown the evidence about the others.
+        torque = self._stiffness * snapshot.last.servo_error * ~doubted
+        linear = snapshot.jacobian[:3] * ~doubted
+        pull, squares = linear.dot(torque), torque * torque
+        explained = pull.dot(np.linalg.solve(linear.dot(linear.T) + _REGULAR, pull))
+        total = squares.sum()
+        return bool(total - explained < self._settings.contact * (total - squares.max()))
 
     def predict(self, commanded: Array) -> Array:
         return self._gain * commanded
@@ -80,6 +100,8 @@ class Pseudoinverse(Allocation):
         posture: Array,
         capability: Array,
         pace: float,
+        swing: Array | None = None,
+        tilted: float = 0.0,
     ) -> Array:
         settings, available = self._settings, capability.min(axis=1) ** 4
         damping = self._damping + settings.error_damping * self._weights.dot(error * error)
@@ -89,6 +111,8 @@ class Pseudoinverse(Allocation):
             * (posture - q)
             * (settings.posture_weight / (settings.posture_weight + damping))
         )
+        if swing is not None:
+            drift += available * swing * (settings.scout_weight / settings.step_weight)
         gram = weighted.dot(jacobian.T) + np.diag(damping / self._weights)
         step = drift + weighted.T.dot(np.linalg.solve(gram, error - jacobian.dot(drift)))
         down, up = self.joint_room(q, np.ones_like(capability), pace)

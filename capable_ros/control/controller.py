@@ -3,13 +3,15 @@
 import math
 
 import numpy as np
-import pinocchio as pin
 
-from capable_ros.control.allocation import Allocation
+from capable_ros.control.allocation import Allocation, tool_error
 from capable_ros.control.lead import Lead
-from capable_ros.control.out_of_reach import OutOfReach
+from capable_ros.control.look_ahead import LookAhead
+from capable_ros.control.out_of_reach import Attempt, OutOfReach
 from capable_ros.control.reference import base_delta, make_response
 from capable_ros.control.settings import AllocationSettings, ControllerSettings
+from capable_ros.control.shortfall import shortfall
+from capable_ros.control.tilt import Tilt
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.joints import DOF
@@ -35,6 +37,8 @@ class Controller:
         self._response = make_response(arm, self._space)
         self._lead = Lead(arm, self._settings, period)
         self._allocation = allocation(arm, config, period)
+        self._look_ahead = LookAhead(arm, config, period)
+        self._tilt = Tilt(config.get(AllocationSettings))
         self._reach = OutOfReach(self._settings, period)
         self.reset()
 
@@ -42,7 +46,9 @@ class Controller:
         """Drops every target: the next step starts from the measured arm, at rest."""
         self._command: JointCommand | None = None
         self._lead.reset()
+        self._look_ahead.reset()
         self._reach.reset()
+        self._tilt.reset()
 
     def step(self, snapshot: Snapshot, action: Action, estimate: Estimate) -> JointCommand:
         q, response = snapshot.q, self._response
@@ -53,25 +59,35 @@ class Controller:
             np.maximum((estimate.capability - _STUCK) / (_HEALTHY - _STUCK), 0.0), 1.0
         )
 
-        lead, made_good, lost = self._lead.step(last.position - q, last.velocity, capability)
+        lead, made_good, lost = self._lead.step(
+            last.position - q, last.velocity, snapshot.last.realised, capability
+        )
         if lost.any():
             response.shift(-snapshot.jacobian.dot(lost))
         before = response.position, response.rotation
         response.step(base_delta(action.executed, self._space, snapshot.rotation))
-        pace = self._pace(pose_difference(response.position, response.rotation, *before))
+        motion = pose_difference(response.position, response.rotation, *before)
+        pace = self._pace(motion)
 
         # Planning from where the arm is heading, not where it is, keeps servo lag out of the loop.
         heading = q + made_good
         position, rotation, jacobian = self._kinematics.tool_state(heading)
-        distance = self._bound_error(position, rotation)
-        error = np.concatenate([distance.dot(rotation), self._turn(rotation)])
-        local = (rotation.T @ jacobian.reshape(2, 3, DOF)).reshape(6, DOF)
-        step = self._allocation.step(heading, local, error, response.posture, capability, pace)
-        notice = self._reach.step(distance, jacobian[:3].dot(step), estimate.capability)
+        gap = self._bound_error(position, rotation)
+        local, error = tool_error(jacobian, rotation, gap[:3], response.rotation, self._angle_cap)
+        need = shortfall(jacobian, rotation, capability)
+        swing = self._look_ahead.step(heading, response, motion[:3], capability, need)
+        tilted = self._tilt.owed(error, impaired=capability.min() < 1.0)
+        step = self._allocation.step(
+            heading, local, error, response.posture, capability, pace, swing, tilted
+        )
+        attempt = Attempt(gap, jacobian[:3].dot(step), self._tilt.spent)
+        gripper = float(action.executed[6])
+        if notice := self._reach.step(snapshot, gripper, estimate.capability, attempt):
+            step, gripper = np.zeros(DOF), 0.0
+        self._tilt.add(local.dot(step))
 
-        reference = self._within_limits(q + lead + (0.0 if notice else step), last.position)
+        reference = self._within_limits(q + lead + step, last.position)
         velocity = (reference - last.position) / self._space.period
-        gripper = 0.0 if notice else float(action.executed[6])
         self._command = JointCommand(reference, velocity, gripper, notice)
         return self._command
 
@@ -82,25 +98,15 @@ class Controller:
         return asked + self._settings.catch_up_speed * self._space.period
 
     def _bound_error(self, position: Array, rotation: Array) -> Array:
-        """Keeps the healthy arm near the real one, and returns the way from this one to it (3,)."""
+        """Keeps the healthy arm near the real one, and returns the way from this one to it (6,)."""
         response = self._response
         error = pose_difference(response.position, response.rotation, position, rotation)
         linear = _capped(error[:3], self._settings.max_distance)
         angular = _capped(error[3:], self._settings.max_angle)
-        if (excess := error - np.concatenate([linear, angular])).any():
+        bounded = np.concatenate([linear, angular])
+        if (excess := error - bounded).any():
             response.shift(-excess)
-        return linear
-
-    def _turn(self, rotation: Array) -> Array:
-        """The tilt (x, y) and the yaw that lead to the healthy orientation, in the tool's frame."""
-        # Split, because a yaw that is given up would otherwise leak into the tilt.
-        relative = rotation.T @ self._response.rotation
-        _, _, z, w = pin.Quaternion(relative).coeffs().tolist()
-        yaw = 2 * math.atan2(z if w > 0 else -z, abs(w))
-        sine = math.hypot(relative[0, 2], relative[1, 2])
-        tilt = min(math.atan2(sine, relative[2, 2]), self._angle_cap) / max(sine, 1e-12)
-        yaw = max(-self._angle_cap, min(yaw, self._angle_cap))
-        return np.array([-relative[1, 2] * tilt, relative[0, 2] * tilt, yaw])
+        return bounded
 
     def _within_limits(self, reference: Array, last: Array) -> Array:
         down, up = self._arm.velocity_bounds(last)

@@ -12,6 +12,7 @@ from capable_ros.robot.types import Array
 
 _WRIST_SHARE = 0.3  # of the yield torque, since the wrist is weaker and its levers are shorter
 _PROBE_RANGE = (0.002, 0.03)  # rad: above sensor noise, and small enough to disturb nothing
+_TRUSTED = 0.9  # capability from which motion that a joint misses is put down to contact
 _MEMORY = 0.5  # s for which motion that was given up can still be won back
 
 
@@ -28,23 +29,36 @@ class Lead:
         self._allowed = settings.yield_torque * share / arm.stiffness
         self._amplitude = np.clip(settings.probe_torque * arm.torque / arm.stiffness, *_PROBE_RANGE)
         self._amplitude *= settings.probe_torque > 0
+        self._saturating = arm.torque / arm.stiffness
         self._forget = math.exp(-period / _MEMORY)
         self._fade = math.exp(-period / max(settings.servo_lag, 1e-9))
         self.reset()
 
     def reset(self) -> None:
         self._given_up = np.zeros(DOF)
+        self._slack = np.zeros(DOF)
         self._probe = np.zeros(DOF)
         self._speed = np.zeros(DOF)
         self._time = 0.0
 
-    def step(self, lead: Array, velocity: Array, capability: Array) -> tuple[Array, Array, Array]:
-        """From the reference's present `lead` and last `velocity`, three (7,) arrays in rad:
+    def step(
+        self, lead: Array, velocity: Array, realised: Array, capability: Array
+    ) -> tuple[Array, Array, Array]:
+        """From the reference's `lead` and `velocity` and the joints' last step, three (7,) arrays:
 
-        the lead to keep, probe included; the part of it that the joint will make good; and the
+        the lead to keep, probe included; the step that the joint will make anyway; and the
         motion that the task loses, which is negative where a fault's loss is won back.
         """
         lead = lead - self._probe
+        # A weak joint that moves is not jammed, so it may have more of its servo's torque: to get
+        # through friction, or to brake if it is limp and drifts when its neighbours move.
+        weakness = 1.0 - np.maximum(capability[:, 0], capability[:, 1])
+        slack = self._slack * self._forget + np.abs(realised)
+        self._slack = np.minimum(slack, weakness * self._saturating)
+        extra = np.minimum(np.maximum(lead, -self._slack), self._slack)
+        drifting = (realised * lead < 0) & (weakness > 0)
+        coming = np.where(drifting, realised, extra * (1.0 - weakness))
+        lead = lead - extra
         able = np.where(lead > 0, capability[:, 1], capability[:, 0])
         self._speed = np.maximum(np.abs(velocity), self._speed * self._fade)
         allowed = self._allowed + self._speed * self._settings.servo_lag
@@ -61,11 +75,11 @@ class Lead:
         # looks the same, so that loss is remembered, and handed to the other joints afterwards.
         lost = able * (lead - kept)
         owed = self._given_up * self._forget + lost
-        won_back = owed * (np.where(owed > 0, capability[:, 1], capability[:, 0]) < IMPAIRED_BELOW)
+        won_back = owed * (np.where(owed > 0, capability[:, 1], capability[:, 0]) < _TRUSTED)
         self._given_up = owed - won_back
 
         # Probing both ways tells a lock from a new limit, and shows when either has gone.
         self._time += self._period
         wave = math.sin(2 * math.pi * self._time / self._settings.probe_period)
         self._probe = self._amplitude * (wave * (capability.min(axis=1) < 1.0))
-        return kept + self._probe, able * kept, lost - won_back
+        return kept + extra + self._probe, able * kept + coming, lost - won_back

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from capable_ros.control.allocation import Allocation
 from capable_ros.control.capable_estimator import CapableEstimator
-from capable_ros.control.classical import Availability, Pseudoinverse
+from capable_ros.control.classical import Availability, ClassicalSettings, Pseudoinverse
 from capable_ros.control.controller import Controller
 from capable_ros.control.estimators import AssumeHealthy, Estimator, FaultSource, Oracle
 from capable_ros.control.residual import NoResidual, Residual, load_residual
@@ -64,6 +64,7 @@ class Method:
         return NoResidual()
 
     def controller(self, arm: Arm) -> Controller:
-        return Controller(
-            arm, self.config, Pseudoinverse if self.name == "classical" else Allocation
+        plain = (
+            self.name == "classical" and self.config.get(ClassicalSettings).allocation != "capable"
         )
+        return Controller(arm, self.config, Pseudoinverse if plain else Allocation)

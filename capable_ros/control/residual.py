@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from capable_ros.control.health import HEALTHY_ABOVE, STUCK_BELOW
+from capable_ros.control.shortfall import shortfall
 from capable_ros.control.window import Window
 from capable_ros.networks.checkpoint import ACTOR, Checkpoint
 from capable_ros.networks.features import ACTOR_INPUTS, ARM, BOUND
@@ -35,7 +36,7 @@ class NoResidual:
 class FilmResidual:
     """executed = clip(proposed + 0.1 u, ±1) on the arm's six values. The gripper passes through.
 
-    With `by_impairment`, u shrinks to nothing as the worst joint's capability rises to healthy.
+    With `by_impairment`, u shrinks to nothing where allocation can restore the motion alone.
     """
 
     def __init__(self, actor: Network, by_impairment: bool = False) -> None:
@@ -52,7 +53,7 @@ class FilmResidual:
         (output,) = self._actor(self.window.observation(), estimate.latent)
         if not np.isfinite(output).all():
             raise UserError("the residual's actor returned NaN or infinity.")
-        scale = BOUND * (_impairment(estimate) if self._by_impairment else 1.0)
+        scale = BOUND * (_impairment(snapshot, estimate) if self._by_impairment else 1.0)
         correction = scale * np.minimum(np.maximum(output, -1.0), 1.0, dtype=np.float64)
         executed = action.proposed.copy()
         executed[:ARM] = np.minimum(np.maximum(executed[:ARM] + correction, -1.0), 1.0)
@@ -73,9 +74,10 @@ def load_residual(checkpoint: Checkpoint, space: ActionSpace) -> Residual:
     return FilmResidual(checkpoint.graph(ACTOR, ACTOR_INPUTS), by_impairment=optional)
 
 
-def _impairment(estimate: Estimate) -> float:
+def _impairment(snapshot: Snapshot, estimate: Estimate) -> float:
     share = (HEALTHY_ABOVE - float(estimate.capability.min())) / (HEALTHY_ABOVE - STUCK_BELOW)
-    return min(max(share, 0.0), 1.0)
+    lost = shortfall(snapshot.jacobian, snapshot.rotation, estimate.capability)
+    return lost * min(max(share, 0.0), 1.0)
 
 
 def _mismatch(trained: ActionSpace | None, space: ActionSpace) -> str:

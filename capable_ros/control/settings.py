@@ -44,6 +44,13 @@ class AllocationSettings(Settings):
     step_weight: float = Field(gt=0, le=1, description="Cost of a healthy joint's step.")
     impaired_weight: float = Field(ge=0, le=100, description="Added cost of a stuck joint's step.")
     posture_weight: float = Field(ge=0, le=1, description="Cost of leaving the healthy posture.")
+    look_ahead: float = Field(
+        ge=0, le=2, description="How far an impaired arm looks along the tool's motion, s."
+    )
+    scout_weight: float = Field(ge=0, le=1, description="Cost of leaving the posture found there.")
+    max_tilt: float = Field(
+        gt=0, le=3.2, description="The most that an impaired arm tilts the tool unasked, rad."
+    )
     error_damping: float = Field(
         ge=0, le=100, description="Damping per unit of remaining error; calms singularities."
     )

@@ -31,9 +31,11 @@ def test_a_lock_and_its_release_are_found_on_that_joint_alone(joint):
     assert 6 < found.start <= 12 and (found.end - 26) * PERIOD <= 2
 
 
-def test_a_lock_is_remembered_through_a_minute_at_rest():
-    arm = twist(ServoArm("capable", "lock:joint1"), 20).run([], 1200)
-    assert arm.capability[40:, 0].max() < 0.3 and arm.capability[40:, 1:].min() > 0.8
+def test_a_lock_is_remembered_through_a_minute_at_rest_and_its_release_is_then_seen():
+    arm = twist(ServoArm("capable", "lock:joint5"), 20).run([], 1200)
+    assert arm.capability[40:, 4].max() < 0.15 and np.delete(arm.capability[40:], 4, 1).min() > 0.8
+    arm.set_faults("healthy")
+    assert arm.run([], 40).capability[-1].min() > 0.8
 
 
 def test_a_joint_at_a_new_limit_is_still_able_the_other_way():
