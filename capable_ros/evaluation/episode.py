@@ -1,11 +1,13 @@
 """The graph's stages in a plain loop."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from capable_ros.control.history import History
 from capable_ros.control.injector import LockInjector
 from capable_ros.control.methods import Method
+from capable_ros.evaluation.settings import EvalSettings
 from capable_ros.policies.base import Observation, Policy
 from capable_ros.policies.chunking import ChunkedPolicy
 from capable_ros.robot.action_space import ActionSpace
@@ -50,6 +52,8 @@ class Loop:
         self.simulator = simulator
         arm = simulator.arm
         self._period = method.config.get(ActionSpace).period
+        limit = method.config.get(EvalSettings).hold_limit
+        self._hold_limit = math.inf if limit is None else limit / self._period
         self._history = History(arm, self._period)
         self.estimator = method.estimator(arm, lambda: simulator.faults)
         self.residual = method.residual(arm)
@@ -62,7 +66,7 @@ class Loop:
         faults: Iterable[Fault] = (),
         watch: Callable[[], None] = lambda: None,
     ) -> Episode:
-        """Runs until success, the task's step limit, or the end of the policy.
+        """Runs until success, the task's step limit, `eval.hold_limit` or the end of the policy.
 
         `watch` is called after every tick.
         """
@@ -79,7 +83,7 @@ class Loop:
 
     def reset(self, policy: Policy, start: Start, faults: Iterable[Fault] = ()) -> None:
         self._chunks, self._injector = ChunkedPolicy(policy), LockInjector(self._period)
-        self._length = start.task.max_steps
+        self._length, self._held = start.task.max_steps, 0
         state = self.simulator.reset(start, faults)
         self._history.reset(episode=start.index, length=self._length)
         for stage in (self._chunks, self.estimator, self.residual, self.controller):
@@ -88,7 +92,7 @@ class Loop:
 
     @property
     def done(self) -> bool:
-        return self.success or self.snapshot.tick >= self._length
+        return self.success or self.snapshot.tick >= self._length or self._held >= self._hold_limit
 
     def propose(self) -> tuple[Action, Estimate] | None:
         """The policy's action and the estimate, or None once the policy has ended.
@@ -113,6 +117,7 @@ class Loop:
                     self._injector.set_locked(fault.joint, True)
             state = simulator.step(self._injector.step(command))
         self.snapshot, self.success = self._history.step(state, action, command), simulator.success
+        self._held = self._held + 1 if command.notice else 0
         return command
 
     def _observe(self, policy: Policy, snapshot: Snapshot) -> Observation:

@@ -47,7 +47,7 @@ def shared_identity(config: Config, recorded: Path | None, start: Start) -> dict
     return {
         "policy": policy,
         "policy settings": watched.read,
-        **settings.model_dump(include={"seed", "controller", "starts"}),
+        **settings.model_dump(include={"seed", "controller", "starts", "hold_limit"}),
         **installed_identity(config),
     }
 

@@ -25,6 +25,9 @@ class EvalSettings(Settings):
     seed: int = Field(ge=0, lt=2**32, description="Of fixtures, drawn start states and onsets.")
     controller: Literal["joint", "osc"] = Field(description="Ours, or LIBERO's own.")
     starts: Literal["evaluation", "training"] = Field(description="Two disjoint sets of starts.")
+    hold_limit: float | None = Field(
+        gt=0, description="An episode fails once the arm has held this long as out of reach, s."
+    )
     show: tuple[str, ...] = Field(
         description="Episodes to plot and film, as SUITE:ID/EPISODE. Empty: each suite's first."
     )

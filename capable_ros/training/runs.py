@@ -83,7 +83,8 @@ def plan_runs(
 
 
 def presets() -> dict[str, Path]:
-    return {file.stem: file for file in sorted(resource("config", "training").glob("*.yaml"))}
+    own = resource("config", "training").glob("*.yaml")
+    return {file.stem: file for file in sorted([*own, resource("config", "presets", "pool.yaml")])}
 
 
 def load_config(text: str, changes: Sequence[str] = ()) -> Config:

@@ -7,6 +7,7 @@ episodes: null
 seed: 0
 controller: joint
 starts: evaluation
+hold_limit: null
 show: []
 # The columns of the paper's tables. A report pools a group once all of its faults have been run.
 groups:
