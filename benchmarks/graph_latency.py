@@ -22,6 +22,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 from live_graph import live_graph, write_recording
 
 from capable_ros.nodes import topics
+from capable_ros.nodes.graph import STAGES
 from capable_ros.robot import messages
 
 HOPS = 4  # encoder, residual, controller, lock injector
@@ -50,12 +51,6 @@ def source_times(node, kind, name, then=lambda message: None):
 
     node.create_subscription(kind, name, note, QOS)
     return times
-
-
-def memory(process):
-    """Proportional set size, MB."""
-    rows = Path(f"/proc/{process.pid}/smaps_rollup").read_text().splitlines()
-    return next(int(row.split()[1]) for row in rows if row.startswith("Pss:")) / 1000
 
 
 def measure(graph, period, ticks):
@@ -102,8 +97,7 @@ def measure(graph, period, ticks):
         f"{(gaps > 1.5 * period).sum()} of {len(gaps)} ticks missed (over half a tick late); "
         f"{1 / gaps.mean():.1f} Hz reached"
     )
-    stages = [process for name, process in graph.processes.running.items() if name != "driver"]
-    print(f"{sum(map(memory, stages)):.0f} MB in the {len(stages)} stages")
+    print(f"{sum(map(graph.processes.memory, STAGES)):.0f} MB resident in the {len(STAGES)} stages")
 
 
 def main():

@@ -21,6 +21,7 @@ COMMANDS = {
     "instruct": ("instruct", "change the policy's instruction"),
     "lock": ("lock", "lock a joint in the running graph"),
     "unlock": ("unlock", "release a locked joint"),
+    "soak": ("soak", "disturb the simulated graph for half an hour, and check that it stays safe"),
     "trial": ("trial", "run the paper's hardware protocol, and record each verdict"),
     "eval": ("evaluate", "evaluate methods under faults on LIBERO"),
     "bag": ("bag", "record or play a bag, or find the impaired joints in one"),

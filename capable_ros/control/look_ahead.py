@@ -1,7 +1,5 @@
 """Finds the posture that an impaired arm will need, before it needs it."""
 
-import numpy as np
-
 from capable_ros.control.allocation import Allocation, tool_error
 from capable_ros.control.health import IMPAIRED_BELOW
 from capable_ros.control.reference import Response

@@ -9,9 +9,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping
+from pathlib import Path
 from typing import IO, Any
 
-from capable_ros.nodes import graph
+from capable_ros.nodes import graph, shared_memory
 from capable_ros.nodes.graph import Arguments
 from capable_ros.nodes.session import require_ros
 
@@ -39,7 +40,7 @@ def preflight(arguments: Arguments, probe: bool = True) -> None:
 
 
 class Processes:
-    """A context manager: no node outlives it."""
+    """A context manager: no node outlives it, nor the shared memory of one that was killed."""
 
     def __init__(
         self,
@@ -55,6 +56,7 @@ class Processes:
             **(environment or {}),
             PARENT_VARIABLE: str(os.getpid()),
         }
+        self._files_before = shared_memory.dds_files()
         self.running: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> Processes:
@@ -99,6 +101,11 @@ class Processes:
         statuses = {name: process.poll() for name, process in self.running.items()}
         return {name: status for name, status in statuses.items() if status is not None}
 
+    def memory(self, name: str) -> float:
+        """A running node's resident memory, MB."""
+        pages = Path(f"/proc/{self.running[name].pid}/statm").read_text().split()[1]
+        return int(pages) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
     def stop(self) -> dict[str, int]:
         """Ends every node as Ctrl-C does, and returns their exit statuses."""
         for process in self.running.values():
@@ -111,4 +118,6 @@ class Processes:
             except subprocess.TimeoutExpired:
                 process.kill()
                 process.wait()
+        for file in shared_memory.abandoned(self._files_before):
+            file.unlink(missing_ok=True)
         return self.ended()

@@ -1,9 +1,13 @@
 """Which stages are alive and ready, from their heartbeats."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 GONE_AFTER = 2.0  # s of silence, after which a stage no longer counts as ready
+# s for a restarted stage to be sure of its inputs. A writer that missed it at first offers its kept
+# messages again after Fast DDS's heartbeat period of 3 s, and new ones queue behind those.
+_REJOIN = 3.2
 
 
 class Roster:
@@ -12,6 +16,7 @@ class Roster:
         self.heartbeats: dict[str, Any] = {}
         self.heard: dict[str, float] = {}  # when, by the monotonic clock
         self._replaced: dict[str, int] = {}  # the process that each stage's present one followed
+        self._restarted: dict[str, float] = {}  # when
         self._doubled: dict[str, float] = {}  # when a stage last went back to that process
 
     def hear(self, heartbeat: Any, now: float) -> bool:
@@ -25,7 +30,7 @@ class Roster:
             return False
         if self._replaced.get(stage) == heartbeat.pid:
             self._doubled[stage] = now
-        self._replaced[stage] = before.pid
+        self._replaced[stage], self._restarted[stage] = before.pid, now
         return True
 
     def problem(self, episode: int, now: float) -> str:
@@ -44,11 +49,12 @@ class Roster:
         return ""
 
     def awaited(self, episode: int, now: float) -> list[str]:
-        """The stages that are silent, or have not taken up `episode`."""
+        """The stages that are silent, have only just restarted, or have not taken up `episode`."""
         return [
             stage
             for stage in self.stages
             if stage not in self.heard
             or now - self.heard[stage] > GONE_AFTER
+            or now - self._restarted.get(stage, -math.inf) < _REJOIN
             or self.heartbeats[stage].episode != episode
         ]

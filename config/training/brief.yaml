@@ -1,4 +1,4 @@
-# Minutes of one core. With training.steps=17000 it made the shipped weights.
+# Five minutes of one core, for a first try.
 training:
   tasks: ["libero_spatial:0,2,5,7", "libero_object:0,2,5,8", "libero_goal:1,3,7,8"]
   screening_episodes: 0
