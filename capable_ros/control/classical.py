@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from capable_ros.control.allocation import Allocation
+from capable_ros.control.contact import in_contact
 from capable_ros.control.health import IMPAIRED_BELOW
 from capable_ros.control.settings import ControllerSettings
 from capable_ros.robot.action_space import ActionSpace
@@ -13,8 +14,6 @@ from capable_ros.robot.arm import Arm
 from capable_ros.robot.joints import DOF
 from capable_ros.robot.settings import Config, Settings
 from capable_ros.robot.types import Action, Array, Estimate, Snapshot
-
-_REGULAR = 1e-4 * np.eye(3)
 
 
 class ClassicalSettings(Settings):
@@ -58,7 +57,9 @@ class Availability:
             # Contact holds several joints back at once, and a fault one: only the worst is blamed.
             missed = np.maximum(missed - np.partition(missed, -3)[-3] * 2, 0.0)
             doubted = self._gain < IMPAIRED_BELOW
-            missed *= doubted | (not self._in_contact(snapshot, doubted))
+            missed *= doubted | (
+                not in_contact(snapshot, self._stiffness, doubted, settings.contact)
+            )
             # A soft joint also moves when its neighbours do, which shows no ability of its own.
             along = last.realised * np.sign(last.realised + last.servo_error)
             moved = np.minimum(np.maximum(along, 0.0), self._speed)
@@ -70,16 +71,6 @@ class Availability:
                 / (asked**2 + settings.noise**2)
             )
         return Estimate(np.repeat(self._gain[:, None], 2, axis=1))
-
-    def _in_contact(self, snapshot: Snapshot, doubted: np.ndarray) -> bool:
-        """Whether a force on the tool explains the servos' torques better than one joint does."""
-        # Joints that are already doubted would drown the evidence about the others.
-        torque = self._stiffness * snapshot.last.servo_error * ~doubted
-        linear = snapshot.jacobian[:3] * ~doubted
-        pull, squares = linear.dot(torque), torque * torque
-        explained = pull.dot(np.linalg.solve(linear.dot(linear.T) + _REGULAR, pull))
-        total = squares.sum()
-        return bool(total - explained < self._settings.contact * (total - squares.max()))
 
     def predict(self, commanded: Array) -> Array:
         return self._gain * commanded

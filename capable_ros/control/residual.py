@@ -15,7 +15,10 @@ from capable_ros.networks.features import ACTOR_INPUTS, ARM, BOUND
 from capable_ros.networks.runtime import Network
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.errors import UserError
-from capable_ros.robot.types import Action, Estimate, Snapshot
+from capable_ros.robot.types import Action, Array, Estimate, Snapshot
+
+_REPAY = 0.5  # of the corrections so far, each tick
+_REPAID = 1e-6
 
 
 class Residual(Protocol):
@@ -50,14 +53,46 @@ class FilmResidual:
         self.window.step(snapshot, action)
         if action.waiting:
             return action
-        (output,) = self._actor(self.window.observation(), estimate.latent)
-        if not np.isfinite(output).all():
-            raise UserError("the residual's actor returned NaN or infinity.")
-        scale = BOUND * (_impairment(snapshot, estimate) if self._by_impairment else 1.0)
-        correction = scale * np.minimum(np.maximum(output, -1.0), 1.0, dtype=np.float64)
+        share = _impairment(snapshot, estimate) if self._by_impairment else 1.0
+        if (correction := self._correction(share, estimate)) is None:
+            return action
         executed = action.proposed.copy()
         executed[:ARM] = np.minimum(np.maximum(executed[:ARM] + correction, -1.0), 1.0)
         return replace(action, executed=executed)
+
+    def _correction(self, share: float, estimate: Estimate) -> Array | None:
+        return self._wanted(share, estimate)
+
+    def _wanted(self, share: float, estimate: Estimate) -> Array:
+        (output,) = self._actor(self.window.observation(), estimate.latent)
+        if not np.isfinite(output).all():
+            raise UserError("the residual's actor returned NaN or infinity.")
+        return BOUND * share * np.minimum(np.maximum(output, -1.0), 1.0, dtype=np.float64)
+
+
+class RepaidResidual(FilmResidual):
+    """`capable`'s at run time: what it has added so far is taken back over the next ticks.
+
+    The actor's small biases would otherwise add up, under a policy that does not look again.
+    """
+
+    def __init__(self, actor: Network) -> None:
+        super().__init__(actor, by_impairment=True)
+        self.reset()
+
+    def reset(self) -> None:
+        super().reset()
+        self._added: Array | None = None
+
+    def _correction(self, share: float, estimate: Estimate) -> Array | None:
+        if not share and (self._added is None or np.abs(self._added).max() < _REPAID):
+            self._added = None
+            return None
+        added = np.zeros(ARM) if self._added is None else self._added
+        wanted = self._wanted(share, estimate) - _REPAY * added
+        correction = np.minimum(np.maximum(wanted, -BOUND), BOUND)
+        self._added = added + correction
+        return correction
 
 
 def load_residual(checkpoint: Checkpoint, space: ActionSpace) -> Residual:
@@ -71,13 +106,14 @@ def load_residual(checkpoint: Checkpoint, space: ActionSpace) -> Residual:
             raise UserError(f"{cause}.\nTrain one with `capable train`, or use method 'capable'.")
         _warn_once(f"running without the residual: {cause}.")
         return NoResidual()
-    return FilmResidual(checkpoint.graph(ACTOR, ACTOR_INPUTS), by_impairment=optional)
+    return (RepaidResidual if optional else FilmResidual)(checkpoint.graph(ACTOR, ACTOR_INPUTS))
 
 
 def _impairment(snapshot: Snapshot, estimate: Estimate) -> float:
     share = (HEALTHY_ABOVE - float(estimate.capability.min())) / (HEALTHY_ABOVE - STUCK_BELOW)
-    lost = shortfall(snapshot.jacobian, snapshot.rotation, estimate.capability)
-    return lost * min(max(share, 0.0), 1.0)
+    if share <= 0:
+        return 0.0
+    return min(share, 1.0) * shortfall(snapshot.jacobian, snapshot.rotation, estimate.capability)
 
 
 def _mismatch(trained: ActionSpace | None, space: ActionSpace) -> str:

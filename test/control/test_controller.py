@@ -100,3 +100,43 @@ def test_a_reset_drops_old_targets():
     elsewhere = replace(arm.snapshot, q=ARM.home)
     command = arm.controller.step(elsewhere, arm.snapshot.last.action.idle(), arm.estimates[-1])
     assert command.position == pytest.approx(ARM.home, abs=1e-4)
+
+
+def tilt(arm):
+    return np.arccos([-snapshot.rotation[2, 2] for snapshot in arm.snapshots])
+
+
+def test_looking_ahead_leaves_a_singularity_sooner():
+    # With joint6 locked in this plane, only a swing of the elbow keeps the tool upright.
+    start = np.array([0.02, -0.16, -0.02, -2.44, 0.02, 2.23, 0.8])
+    greedy, ahead = (
+        ServoArm("oracle", "lock:joint6", start, allocation={"look_ahead": time})
+        .run([0, -0.7, -0.4], 20)
+        .run([], 40)
+        for time in (0, 0.3)
+    )
+    assert tilt(ahead)[-1] < 0.5 * tilt(greedy)[-1]
+
+
+@pytest.mark.parametrize("most", [0.2, 0.4])
+def test_an_arm_that_would_have_to_tilt_too_far_holds(most):
+    arm = ServoArm("oracle", "lock:joint4", allocation={"max_tilt": most}).run([0.5], 60)
+    assert 0.7 * most < tilt(arm).max() < 1.2 * most
+    assert "joint4" in arm.commands[-1].notice
+
+
+def test_a_turn_that_never_comes_is_named():
+    arm = ServoArm("oracle", "lock:joint3+lock:joint7", action=DELTA).run([0, 0, 0, 0, 0, 1], 130)
+    assert "cannot turn about +z" in arm.commands[-1].notice
+    assert not arm.run([0, 0, 0, 0, 0, -1], 10).commands[-1].notice
+
+
+def test_a_limp_joint_that_drifts_is_braked():
+    arm = ServoArm("oracle", "authority:joint1=0.02")
+    arm.load = lambda dq: np.array([0.8, 0, 0, 0, 0, 0, 0])
+    assert abs(arm.run([], 60).snapshot.q[0] - BENT[0]) < 0.2
+
+
+def test_a_damped_joint_costs_no_motion():
+    healthy, damped = (ServoArm("oracle", f).sweep() for f in ("healthy", "damping:joint1=300"))
+    assert distance(damped, healthy) < 0.003

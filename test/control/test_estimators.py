@@ -32,3 +32,11 @@ def test_classical_finds_a_lock_and_its_release():
     assert arm.capability[-1, 0].max() < 0.2 and arm.capability[-1, 1:].min() > 0.8
     arm.set_faults("healthy")
     assert arm.run([0, -0.5], 40).capability[-1].min() > 0.8
+
+
+@pytest.mark.parametrize("method", ["classical", "capable"])
+def test_a_sudden_force_on_the_tool_is_no_fault(method):
+    arm = ServoArm(method).run([0.1, 0.1, -0.5], 10)
+    linear = arm.snapshot.jacobian[:3]
+    arm.load = lambda dq: -3000 * linear[2] * (dq @ linear[2])  # as a table stops the descent
+    assert arm.run([0.1, 0.1, -0.5], 20).capability.min() > 0.5

@@ -7,7 +7,7 @@ from random_ticks import random_ticks
 
 from capable_ros.control import methods
 from capable_ros.control.methods import Method
-from capable_ros.control.residual import FilmResidual
+from capable_ros.control.residual import FilmResidual, RepaidResidual
 from capable_ros.networks.build import actor_signature, signature
 from capable_ros.networks.checkpoint import Checkpoint
 from capable_ros.networks.export import export
@@ -37,9 +37,9 @@ def load(folder, method, parts, config=DEFAULTS):
     return Method(method, config, folder).residual(ARM)
 
 
-def corrections(residual, worst=1.0):
+def corrections(residual, worst=1.0, joint=3):
     estimate = Estimate(latent=np.linspace(-2, 2, 64))
-    estimate.capability[3, 1] = worst
+    estimate.capability[joint, 1] = worst
     residual.reset()
     actions = [residual.step(snapshot, action, estimate) for snapshot, action in TICKS]
     assert all(np.abs(action.executed).max() <= 1 for action in actions)
@@ -60,10 +60,16 @@ def test_the_residual_keeps_its_bound_and_leaves_the_gripper(tmp_path):
         assert not found[:, 6].any()
 
 
-def test_capable_scales_its_residual_by_impairment(tmp_path):
+def test_capable_corrects_only_what_allocation_cannot_restore(tmp_path):
     residual = load(tmp_path, "capable", {"actor": actor(5.0)})
-    largest = [np.abs(corrections(residual, worst)).max() for worst in (1, 0.8, 0.475, 0.15, 0)]
-    assert largest == pytest.approx([0, 0, 0.05, 0.1, 0.1])
+    first = [np.abs(corrections(residual, worst)[0]).max() for worst in (1, 0.8, 0.475, 0.15, 0)]
+    assert first == pytest.approx([0, 0, 0.05, 0.1, 0.1], abs=0.005)
+    assert not corrections(residual, worst=0, joint=6).any()  # joint7 only turns the tool
+
+
+def test_a_biased_actor_of_capable_does_not_add_up():
+    found = corrections(RepaidResidual(lambda *_: [np.full(6, 0.2)]), worst=0)
+    assert found[0, :6].max() > 0.015 and np.abs(found.sum(axis=0)).max() < 0.05
 
 
 def test_nothing_is_added_while_the_policy_is_awaited():
