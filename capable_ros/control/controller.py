@@ -91,6 +91,10 @@ class Controller:
         self._command = JointCommand(reference, velocity, gripper, notice)
         return self._command
 
+    def prepare(self) -> None:
+        """Optional, between steps: does what work it can before the next action is known."""
+        self._response.prepare()
+
     def _pace(self, healthy_step: Array) -> float:
         """The largest joint step, rad. An error that has built up is closed slowly, not at once."""
         x, y, z, *turn = healthy_step.tolist()

@@ -1,7 +1,7 @@
 """A healthy twin of the arm under LIBERO's operational-space controller."""
 
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pinocchio as pin
@@ -22,6 +22,14 @@ _UNCOUPLED = np.kron(np.eye(2), np.ones((3, 3)))
 def _figures() -> dict[str, Any]:
     figures = read_yaml(resource("config", "libero_response.yaml"))
     return {key: np.array(value, dtype=np.float64) for key, value in figures.items()}
+
+
+class _Linear(NamedTuple):
+    law: Array  # without its last column, which `tool` times the error and `homeward` make up
+    tool: Array
+    homeward: Array
+    advance: Array
+    bias: Array
 
 
 class LiberoResponse:
@@ -66,12 +74,17 @@ class LiberoResponse:
         self._move(self.posture + step)
 
     def _move(self, q: Array) -> None:
+        self._linear: _Linear | None = None
         self.posture: Array = np.minimum(np.maximum(q, self._arm.lower), self._arm.upper)
         self._dq = np.where(self.posture == q, self._dq, 0.0)
         self.position, self.rotation, self._jacobian = self._kinematics.tool_state(self.posture)
 
-    def _integrate(self, error: Array) -> tuple[Array, Array]:
-        """The joint step and the final velocity of one tick."""
+    def prepare(self) -> _Linear:
+        """The part of the next step that does not depend on its goal. It is kept until then."""
+        self._linear = self._linear or self._linearise()
+        return self._linear
+
+    def _linearise(self) -> _Linear:
         model, data, figures = self._kinematics.model, self._kinematics.data, self._figures
         middle = self.posture + self._dq * (self._period / 2)
         jacobian = self._kinematics.tool_state(middle)[2]
@@ -89,7 +102,7 @@ class LiberoResponse:
         law = np.empty((DOF, 2 * DOF + 1))
         law[:, :DOF] = -kp * tool_joint - kn * null
         law[:, DOF:-1] = -2 * kp**0.5 * tool_joint - 2 * kn**0.5 * null
-        law[:, -1] = kp * (tool @ error) + kn * (null @ (self._arm.home - self.posture))
+        homeward = kn * (null @ (self._arm.home - self.posture))
 
         # Semi-implicit Euler, as MuJoCo's: next = advance @ [step, dq, 1, torque - bias, sign(dq)]
         h = self._period / self._substeps
@@ -99,6 +112,12 @@ class LiberoResponse:
         advance[DOF:, -DOF:] = -h * inverse_mass * figures["friction"]
         advance[:DOF] = h * advance[DOF:]
         advance[:DOF, :DOF] = _EYE
+        return _Linear(law, tool, homeward, advance, bias)
+
+    def _integrate(self, error: Array) -> tuple[Array, Array]:
+        """The joint step and the final velocity of one tick."""
+        (law, tool, homeward, advance, bias), figures = self.prepare(), self._figures
+        law[:, -1] = float(figures["tool_gain"]) * (tool @ error) + homeward
         vector = np.concatenate([np.zeros(DOF), self._dq, [1.0], np.zeros(2 * DOF)])
         known, torque, direction = vector[: -2 * DOF], vector[-2 * DOF : -DOF], vector[-DOF:]
         state, velocity = vector[: 2 * DOF], vector[DOF : 2 * DOF]

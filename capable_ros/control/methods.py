@@ -20,6 +20,7 @@ from capable_ros.robot.settings import Config
 
 METHODS = ("none", "classical", "global_history", "paper", "capable", "oracle")
 ACTION_ONLY = ("none", "global_history", "paper")  # these never reallocate joints
+MOTION_ONLY = ("classical", "capable")  # these estimate from the arm's motion, and read no action
 LEARNED = ("global_history", "paper", "capable")  # these take a checkpoint
 
 

@@ -27,6 +27,9 @@ class DeltaResponse:
 
     shift = step
 
+    def prepare(self) -> None:
+        pass
+
 
 Response = DeltaResponse | LiberoResponse
 

@@ -42,6 +42,11 @@ class ControllerNode(MethodNode):
         self.stage.reset()
         self._health.begin(self.prefix, estimated=self.method.name not in ACTION_ONLY)
 
+    def beat(self) -> None:
+        super().beat()
+        if self.tick:  # between ticks, where it delays nothing
+            self.stage.prepare()
+
     def _step(self, snapshot: Read, action: Any, estimate: Any) -> None:
         estimated = messages.read_estimate(estimate)
         command = self.stage.step(snapshot.value, messages.read_action(action), estimated)

@@ -2,27 +2,21 @@
 
 import math
 import time
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from builtin_interfaces.msg import Time
 
 from capable_msgs.msg import DriverStatus
-from capable_ros.control.safety.settings import SafetySettings
 from capable_ros.nodes import convert, diagnostics, topics
-from capable_ros.nodes.base import GraphNode
-from capable_ros.nodes.graph import STAGES, Arguments
+from capable_ros.nodes.driver_hooks import DriverHooks
+from capable_ros.nodes.graph import STAGES
 from capable_ros.nodes.guard import Guard
 from capable_ros.nodes.homing import Homing
 from capable_ros.nodes.roster import Roster
 from capable_ros.robot import messages
 from capable_ros.robot.action_space import ActionSpace
-from capable_ros.robot.arm import Arm
 from capable_ros.robot.errors import UserError
-from capable_ros.robot.faults import Fault, parse_faults
-from capable_ros.robot.settings import Config, Settings
 from capable_ros.robot.types import ArmState, JointCommand
-from capable_ros.robot.workspace import Workspace
 
 STATUS_PERIOD = 0.1  # s, and at once on each reference and each change
 GUARD_PERIOD = 0.01  # s between looks at the arm and the heartbeats
@@ -32,18 +26,14 @@ IDLE, STARTING, RUNNING = DriverStatus.IDLE, DriverStatus.STARTING, DriverStatus
 STOPPED, FINISHED, HOMING = DriverStatus.STOPPED, DriverStatus.FINISHED, DriverStatus.HOMING
 
 
-class DriverNode(GraphNode):
-    """A back end sets `arm` and `prefix`, calls `open`, and fills in `sense`, `follow` and `hold`.
+class DriverNode(DriverHooks):
+    """A back end sets `arm` and `prefix`, calls `open`, and fills in the `DriverHooks`.
 
     The arm follows references only between a start and the end of that episode. Each start makes
     a new episode, for which every stage drops its targets, so nothing old is ever resumed.
     """
 
-    settings: ClassVar[tuple[type[Settings], ...]] = (ActionSpace, SafetySettings, Workspace)
-    default_speed_scale = 1.0
     state: ArmState  # the last one published
-    arm: Arm
-    prefix: str
 
     def __init__(self, context: Any) -> None:
         super().__init__(context)
@@ -58,68 +48,6 @@ class DriverNode(GraphNode):
         self._state_stamp = Time()
         # Only the first start waits for the recorder: its failure must never keep the arm still.
         self._awaits_recorder = bool(self.arguments["record"] and self.roster.stages)
-
-    @classmethod
-    def preflight(cls, arguments: Arguments, config: Config) -> None:
-        super().preflight(arguments, config)
-        cls.read_faults(arguments["fault"])
-        cls.read_speed_scale(arguments, config)
-
-    @classmethod
-    def read_speed_scale(cls, arguments: Arguments, config: Config) -> float:
-        if arguments["speed_scale"]:
-            config = config.override({"safety": {"speed_scale": arguments["speed_scale"]}})
-        return config.get(SafetySettings).speed_scale or cls.default_speed_scale
-
-    @classmethod
-    def read_faults(cls, text: str) -> tuple[Fault, ...]:
-        """A back end refuses here what it cannot inject."""
-        return parse_faults(text)
-
-    def default_length(self) -> int:
-        raise NotImplementedError
-
-    def sense(self) -> None:
-        """Shows the arm's state to `guard.states`. In real time it runs every GUARD_PERIOD."""
-        raise NotImplementedError
-
-    def engage(self) -> None:
-        """Takes control of the arm, for an episode or the way home. A UserError refuses."""
-
-    def follow(self, command: JointCommand) -> None:
-        """Moves the reference to `command` over the coming tick. A UserError stops the episode."""
-        raise NotImplementedError
-
-    def hold(self) -> None:
-        """Brings the arm to rest, and keeps it there."""
-        raise NotImplementedError
-
-    def release(self) -> None:
-        """Opens the hand, with the arm at rest. A UserError refuses."""
-        raise NotImplementedError
-
-    def prepare_start(self) -> None:
-        """Runs before each start, which a UserError refuses."""
-
-    def prepare_reset(self, request: Any) -> None:
-        """Takes up a reset's request, with the arm at rest. A UserError refuses it."""
-        if request.task or request.start_state >= 0:
-            raise UserError("only the simulator has tasks and start states.")
-
-    def episode_fields(self) -> convert.Fields:
-        """What the back end adds to the Episode message, such as `settings`."""
-        return {}
-
-    def planned_faults(self) -> Sequence[Fault]:
-        """The coming episode's faults, with their onsets fixed."""
-        return self.faults
-
-    def next_sample(self, began: Time) -> Time:
-        """The earliest stamp of a joint state for the tick after the one that `began` then."""
-        return self._state_stamp
-
-    def on_running(self) -> None:
-        """Runs once every stage has taken up the episode, before the first tick."""
 
     def open(self, source: str = "") -> None:
         """Joins the graph, once the arm is known. `source` names where its states come from."""

@@ -3,7 +3,7 @@
 from typing import Any
 
 from capable_ros.control.estimators import Estimator
-from capable_ros.control.methods import Method
+from capable_ros.control.methods import MOTION_ONLY, Method
 from capable_ros.nodes import convert, topics
 from capable_ros.nodes.base import run
 from capable_ros.nodes.method_stage import MethodNode
@@ -11,6 +11,7 @@ from capable_ros.nodes.stage import Read
 from capable_ros.robot import messages
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.faults import Fault
+from capable_ros.robot.types import Action, Snapshot
 
 
 class EncoderNode(MethodNode):
@@ -21,8 +22,10 @@ class EncoderNode(MethodNode):
         self._truth: Any = None  # the subscription to the faults, which only the oracle has
         self._faults: Any = None
         self._stepped: Estimator | None = None  # the estimator that has a past
+        self._early: dict[int, convert.Fields] = {}  # by tick
         self.advertise(topics.ESTIMATE)
-        self.join([topics.SNAPSHOT, topics.ACTION], self._step, messages.read_snapshot)
+        inputs = [topics.SNAPSHOT, topics.ACTION]
+        self.join(inputs, self._step, messages.read_snapshot, self._step_early)
         self.serve(topics.RESET_ESTIMATE, self._forget)
 
     @classmethod
@@ -33,6 +36,7 @@ class EncoderNode(MethodNode):
 
     def begin(self) -> None:
         super().begin()
+        self._early.clear()
         if self.method.name == "oracle" and self._truth is None:
             self._truth = self.listen(topics.FAULTS, self._on_faults)
         elif self.method.name != "oracle" and self._truth is not None:
@@ -55,13 +59,21 @@ class EncoderNode(MethodNode):
         self._stepped = None
         return "the next tick starts from a healthy arm"
 
+    def _step_early(self, snapshot: Read) -> None:
+        """An estimate that reads no action is made while the policy works."""
+        if self.method.name in MOTION_ONLY:
+            self._early[snapshot.tick] = self._estimate(snapshot.value, snapshot.value.last.action)
+
     def _step(self, snapshot: Read, action: Any) -> None:
-        inputs = snapshot.value, messages.read_action(action)
+        fields = self._early.pop(snapshot.tick, None)
+        fields = fields or self._estimate(snapshot.value, messages.read_action(action))
+        self.answer(topics.ESTIMATE, snapshot, fields)
+
+    def _estimate(self, snapshot: Snapshot, action: Action) -> convert.Fields:
         if restarted := self._stepped is not self.stage:
             self.stage.reset()
             self._stepped = self.stage
-        fields = convert.estimate_fields(self.stage.step(*inputs), self.prefix, restarted)
-        self.answer(topics.ESTIMATE, snapshot, fields)
+        return convert.estimate_fields(self.stage.step(snapshot, action), self.prefix, restarted)
 
 
 def main() -> int:

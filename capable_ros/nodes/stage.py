@@ -63,27 +63,32 @@ class StageNode(GraphNode):
         inputs: Sequence[Topic],
         callback: Callable[..., None],
         read: Callable[[Any], Any] | None = None,
+        early: Callable[[Any], None] | None = None,
     ) -> None:
         """Calls back once a tick with one message from each input. A UserError halts.
 
-        With `read`, the first input is converted while the others are on their way, into a `Read`.
+        While the others are on their way, `read` converts the first input into a `Read`, and
+        `early` is given it, once a tick too.
         """
 
         def add(position: int, message: Any) -> None:
             if read and position == 0:
                 message = Read(message.header, message.episode, message.tick, read(message))
-            join.add(position, message)
+            for join in joins if position == 0 else joins[-1:]:
+                join.add(position, message)
 
         def step(*joined: Any) -> None:
             self.tick = joined[0].tick
             self.guarded(callback, *joined)
 
-        join = Join(len(inputs), step)
-        self._joins.append(join)
+        joins = [Join(1, partial(self.guarded, early))] if early else []
+        joins.append(Join(len(inputs), step))
+        self._joins += joins
         for position, topic in enumerate(inputs):
             self.listen(topic, partial(self.guarded, add, position))
         if self.episode.episode:
-            join.begin(self.episode.episode)
+            for join in joins:
+                join.begin(self.episode.episode)
 
     def answer(self, topic: Topic, source: Any, fields: convert.Fields) -> None:
         """Publishes this stage's output for the tick of the message `source`."""

@@ -4,6 +4,7 @@ Any object with a message's fields will do, so this serves live topics and bags 
 """
 
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -93,7 +94,7 @@ def read_action(message: Any, field_prefix: str = "") -> Action:
 
 def read_estimate(message: Any) -> Estimate:
     directions = _per_joint(message, "capability_negative", "capability_positive")
-    return Estimate(np.column_stack(directions), finite(message, "latent"))
+    return Estimate(np.array(directions).T, finite(message, "latent"))
 
 
 def read_command(message: Any, prefix: str | None = None) -> JointCommand:
@@ -112,9 +113,14 @@ def finite(message: Any, field: str, size: int | None = None) -> Array:
     values = np.array(getattr(message, field), dtype=np.float64)
     if size is not None and values.size != size:
         raise UserError(f"{_label(message, field)} has {values.size} values; expected {size}.")
-    if not np.isfinite(values).all():
+    if not _all_finite(values):
         raise UserError(f"{_label(message, field)} holds NaN or infinity.")
     return values
+
+
+def _all_finite(values: Array) -> bool:
+    """On so few values, with cold caches, this is quicker than numpy's."""
+    return all(map(math.isfinite, values.ravel().tolist()))
 
 
 def _per_joint(message: Any, *fields: str, prefix: str | None = None) -> list[Array]:
@@ -128,7 +134,7 @@ def _per_name(message: Any, field: str, columns: Sequence[int]) -> Array:
     if values.size != size:
         raise UserError(f"{_label(message, field)} has {values.size} values for {size} names.")
     # Only the columns that are read count: a hand may well report NaN for its velocity.
-    if not np.isfinite(values := values[columns]).all():
+    if not _all_finite(values := values.take(columns)):
         raise UserError(f"{_label(message, field)} holds NaN or infinity.")
     return values
 
