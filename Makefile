@@ -1,5 +1,5 @@
 # Options: PYTHON=python3.12 and TORCH=cuda for set-up; ARGS=... for demo and test.
-.PHONY: setup setup-robot demo test lint bench lock
+.PHONY: setup setup-robot demo test lint bench animation lock
 
 BIN := .venv/bin
 # Beside a sourced ROS, the venv is an overlay on it.
@@ -24,11 +24,19 @@ lint: setup
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
-# One benchmark that fails does not keep the others from running.
+# Each interface on a small and a large input. One that fails does not keep the others from running.
+BENCHMARKS := inference.py allocation.py training.py startup.py \
+	"graph_latency.py --ticks 1200" "graph_latency.py --rate 50 --ticks 1000" \
+	"simulation.py --tasks libero_goal:2,6 libero_10:0,5" \
+	"evaluation.py --tasks libero_goal:2 libero_10:5" \
+	"bags.py --minutes 1" "bags.py --minutes 10"
 bench: setup
-	@$(OVERLAY) status=0; for script in benchmarks/[!_]*.py; do \
-		echo "== $$script"; $(BIN)/python "$$script" || status=1; \
+	@$(OVERLAY) status=0; for benchmark in $(BENCHMARKS); do \
+		echo "== $$benchmark"; $(BIN)/python benchmarks/$$benchmark || status=1; \
 	done; exit $$status
+
+animation: setup
+	bash scripts/animation.sh
 
 lock:
 	@bash scripts/setup.sh lock $(ARGS)

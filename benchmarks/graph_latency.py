@@ -22,7 +22,6 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "test"))
 from live_graph import live_graph, write_recording
 
 from capable_ros.nodes import topics
-from capable_ros.nodes.graph import STAGES
 from capable_ros.robot import messages
 
 HOPS = 4  # encoder, residual, controller, lock injector
@@ -97,7 +96,6 @@ def measure(graph, period, ticks):
         f"{(gaps > 1.5 * period).sum()} of {len(gaps)} ticks missed (over half a tick late); "
         f"{1 / gaps.mean():.1f} Hz reached"
     )
-    print(f"{sum(map(graph.processes.memory, STAGES)):.0f} MB resident in the {len(STAGES)} stages")
 
 
 def main():

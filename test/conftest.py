@@ -21,6 +21,7 @@ REAL_TIME = {
     "guard",
     "hardware",
     "mujoco_safety",
+    "soak",
     "vla_node",
 }
 

@@ -1,5 +1,6 @@
 """A wheel installed away from the checkout has everything that the checkout has."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from bag_builder import commands, merged, states, write_bag
 
 DATA = ("config", "launch", "models")
 
@@ -57,3 +59,16 @@ def test_the_installed_package_finds_its_own_data(prefix, site):
         text=True,
     )
     assert Path(found.strip()) == prefix / "share" / "capable_ros" / "models"
+
+
+def test_it_evaluates_and_reads_a_bag_with_the_shipped_models(prefix, site, tmp_path):
+    def capable(*words):
+        environment = os.environ | {"PYTHONPATH": str(site)}
+        subprocess.run([prefix / "bin/capable", *words], check=True, cwd=tmp_path, env=environment)
+
+    episode = ["--tasks", "libero_goal:7", "--episodes", "1", "--fault", "lock:joint3"]
+    capable("eval", "--preset", "pool", "--method", "capable", *episode, "--out", "eval")
+    assert json.loads((tmp_path / "eval/summary.json").read_text())["results"]
+    capable("bag", "eval", write_bag(tmp_path / "bag", merged(states(), commands())), "--out", "b")
+    (event,) = json.loads((tmp_path / "b/summary.json").read_text())["events"]
+    assert event["joint"] == "panda_joint3"
