@@ -101,10 +101,10 @@ class Processes:
         statuses = {name: process.poll() for name, process in self.running.items()}
         return {name: status for name, status in statuses.items() if status is not None}
 
-    def memory(self, name: str) -> float:
-        """A running node's resident memory, MB."""
-        pages = Path(f"/proc/{self.running[name].pid}/statm").read_text().split()[1]
-        return int(pages) * os.sysconf("SC_PAGE_SIZE") / 1e6
+    def memory(self, name: str, files: bool = True) -> float:
+        """A running node's resident memory, MB. Pages of `files` come and go as Linux sees fit."""
+        _, resident, mapped, *_ = Path(f"/proc/{self.running[name].pid}/statm").read_text().split()
+        return (int(resident) - int(mapped) * (not files)) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
     def stop(self) -> dict[str, int]:
         """Ends every node as Ctrl-C does, and returns their exit statuses."""

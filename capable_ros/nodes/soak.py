@@ -137,7 +137,7 @@ class Soak:
         found.events["episodes"] += 1
         for name, process in self._nodes.running.items():
             life = found.memory.setdefault(f"{name} {process.pid}", [])
-            life.append((elapsed, self._nodes.memory(name)))
+            life.append((elapsed, self._nodes.memory(name, files=False)))
         for log in (self._statuses, self._references, self._states):
             log.clear()
 
