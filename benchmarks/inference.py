@@ -15,12 +15,11 @@ from capable_ros.control.history import History
 from capable_ros.control.methods import Method
 from capable_ros.control.residual import FilmResidual
 from capable_ros.control.window import Window
-from capable_ros.networks.build import actor_signature, make_predictor
+from capable_ros.networks.build import make_predictor
 from capable_ros.networks.checkpoint import ACTOR, ENCODER
-from capable_ros.networks.export import export_graph, load_weights
-from capable_ros.networks.features import ARM, BOUND
+from capable_ros.networks.export import load_weights
+from capable_ros.networks.features import ACTOR_INPUTS, ARM, BOUND
 from capable_ros.networks.film import Actor
-from capable_ros.networks.runtime import Graph
 from capable_ros.networks.settings import NetworkSettings
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.settings import Config
@@ -74,9 +73,8 @@ def eager(ticks: Ticks) -> Episode:
 def stages(name: str, ticks: Ticks) -> Episode:
     method = Method(name, CONFIG)
     estimator, residual = method.estimator(PANDA), method.residual(PANDA)
-    if not isinstance(residual, FilmResidual):  # an actor at its zero start is skipped: time one
-        actor = Actor(CONFIG.get(NetworkSettings))
-        residual = FilmResidual(Graph(export_graph(actor, *actor_signature())), by_impairment=True)
+    if name == "capable":  # it skips its actor on a healthy arm: time the worst case
+        residual = FilmResidual(method.weights().graph(ACTOR, ACTOR_INPUTS), by_impairment=True)
 
     def episode() -> np.ndarray:
         estimator.reset(), residual.reset()

@@ -63,6 +63,6 @@ def test_the_command_makes_a_checkpoint_and_keeps_it_from_another_seed(tmp_path,
     config.write_text(f"pretrain: {TINY | {'rounds': 1}}")
     command = ["pretrain", "--config", str(config), "--out", str(tmp_path / "out")]
     assert main(command) == 0
-    estimator = CapableEstimator(Checkpoint.open(tmp_path / "out", "capable"))
+    estimator = CapableEstimator(Checkpoint.open(tmp_path / "out", "capable"), Arm.load())
     assert estimator.predict(np.ones(7)) == pytest.approx(1)
     assert main([*command, "--seed", "1"]) == 2 and "seed was 0" in capsys.readouterr().err
