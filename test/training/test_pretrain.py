@@ -4,10 +4,13 @@ import torch
 
 from capable_ros.cli.main import main
 from capable_ros.control.capable_estimator import CapableEstimator
+from capable_ros.control.methods import Method
 from capable_ros.control.servo_model import nominal_servos
 from capable_ros.networks.capability import CapabilityEncoder
 from capable_ros.networks.capability_tokens import TOKEN_SIZE
 from capable_ros.networks.checkpoint import ENCODER, Checkpoint
+from capable_ros.networks.export import load_weights
+from capable_ros.networks.runtime import Graph
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.settings import Config
 from capable_ros.training.pretrain.collect import collect
@@ -66,3 +69,18 @@ def test_the_command_makes_a_checkpoint_and_keeps_it_from_another_seed(tmp_path,
     estimator = CapableEstimator(Checkpoint.open(tmp_path / "out", "capable"), Arm.load())
     assert estimator.predict(np.ones(7)) == pytest.approx(1)
     assert main([*command, "--seed", "1"]) == 2 and "seed was 0" in capsys.readouterr().err
+
+
+def test_the_shipped_graph_gives_what_its_weights_do_in_torch():
+    checkpoint = Method("capable", Config.load()).weights()
+    part = checkpoint.part(ENCODER)
+    encoder = load_weights(CapabilityEncoder(part.network["width"]), part).eval()
+    graph, state = Graph(part.graph), torch.zeros(1, 7, encoder.width)
+    torch.manual_seed(0)
+    for _ in range(10):
+        inputs = torch.randn(7, TOKEN_SIZE), torch.randn(6, 7), state
+        with torch.no_grad():
+            expected = encoder(*inputs)
+        for found, wanted in zip(graph(*(x.numpy() for x in inputs)), expected, strict=True):
+            np.testing.assert_allclose(found, wanted.numpy(), atol=1e-4)
+        state = expected[-1]
