@@ -43,7 +43,9 @@ def documented(page):
     return [match[1] for match in found if match and not ELSEWHERE.search(match[1])]
 
 
-@pytest.mark.parametrize("page", filter(documented, PAGES), ids=lambda p: str(p.relative_to(ROOT)))
+@pytest.mark.parametrize(
+    "page", [*filter(documented, PAGES)], ids=lambda p: str(p.relative_to(ROOT))
+)
 def test_a_pages_commands_run_in_order(page, tmp_path, monkeypatch, capsys):
     def no_graph(_):
         raise UserError("would connect")
