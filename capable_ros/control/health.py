@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from capable_ros.robot.joints import DOF, JOINTS
 from capable_ros.robot.types import Array
 
@@ -10,6 +13,11 @@ HEALTHY_ABOVE = 0.8
 STUCK_BELOW = 0.15
 CONFIRM_TICKS = 2  # in a row, before an impairment is reported
 COMMANDED = 1e-3  # rad between a joint and its reference, from which it counts as told to move
+
+
+def impaired_joints(capability: Array) -> NDArray[np.bool_]:
+    """Which joints (7,) are impaired in either direction, by this tick's estimate alone."""
+    return capability.min(axis=1) < IMPAIRED_BELOW
 
 
 @dataclass

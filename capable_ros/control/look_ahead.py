@@ -1,7 +1,7 @@
 """Finds the posture that an impaired arm will need, before it needs it."""
 
 from capable_ros.control.allocation import Allocation, tool_error
-from capable_ros.control.health import IMPAIRED_BELOW
+from capable_ros.control.health import impaired_joints
 from capable_ros.control.reference import Response
 from capable_ros.control.settings import AllocationSettings
 from capable_ros.robot.arm import Arm
@@ -43,7 +43,7 @@ class LookAhead:
             self._scout = None
             return None
         # A joint that is blocked one way may be so for the scout too, wherever that is.
-        free = capability.min(axis=1) >= IMPAIRED_BELOW
+        free = ~impaired_joints(capability)
         scout = q if self._scout is None else q + free * (self._scout - q).clip(-_LEASH, _LEASH)
         target, cap = healthy.position + self._ticks * motion, self._settings.angle_cap
         for _ in range(_STEPS):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from capable_ros.control.health import IMPAIRED_BELOW
+from capable_ros.control.health import impaired_joints
 from capable_ros.control.settings import ControllerSettings
 from capable_ros.robot.joints import JOINTS
 from capable_ros.robot.types import Array, Snapshot
@@ -42,7 +42,7 @@ class OutOfReach:
 
     def step(self, snapshot: Snapshot, gripper: float, capability: Array, attempt: Attempt) -> str:
         """Why to hold, or nothing."""
-        impaired = np.flatnonzero(capability.min(axis=1) < IMPAIRED_BELOW)
+        impaired = np.flatnonzero(impaired_joints(capability))
         if not len(impaired):
             self.reset()
             return ""

@@ -82,16 +82,15 @@ class RepaidResidual(FilmResidual):
 
     def reset(self) -> None:
         super().reset()
-        self._added: Array | None = None
+        self._added = np.zeros(ARM)
 
     def _correction(self, share: float, estimate: Estimate) -> Array | None:
-        if not share and (self._added is None or np.abs(self._added).max() < _REPAID):
-            self._added = None
+        if not share and np.abs(self._added).max() < _REPAID:
+            self._added[:] = 0.0
             return None
-        added = np.zeros(ARM) if self._added is None else self._added
-        wanted = self._wanted(share, estimate) - _REPAY * added
+        wanted = self._wanted(share, estimate) - _REPAY * self._added
         correction = np.minimum(np.maximum(wanted, -BOUND), BOUND)
-        self._added = added + correction
+        self._added += correction
         return correction
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from capable_ros.control.health import IMPAIRED_BELOW
+from capable_ros.control.health import impaired_joints
 from capable_ros.robot.types import Array
 
 _ENOUGH = 0.15  # joint1 and joint3, which can stand in for each other, keep more than this
@@ -14,7 +14,7 @@ def shortfall(jacobian: Array, rotation: Array, capability: Array) -> float:
 
     It grows as the worst direction's mobility, relative to the healthy arm's, falls to nothing.
     """
-    impaired = capability.min(axis=1) < IMPAIRED_BELOW
+    impaired = impaired_joints(capability)
     if not impaired.any():
         return 0.0
     rows = np.concatenate([jacobian[:3], rotation[:, :2].T.dot(jacobian[3:])])
