@@ -2,7 +2,8 @@
 
 `scripted`'s actions on a healthy arm are replayed open loop, so only the controller can restore the
 motion. The error is the distance from the path of the same arm without a fault. `classical` gets
-the best of several settings for each case, and `capable` the same weights for all.
+the best of several settings for each case, and `capable` the same weights for all. `oracle` is told
+the fault: what it leaves is the controller's error, and not the estimate's.
 """
 
 from collections import defaultdict
@@ -42,6 +43,10 @@ class Case:
 LOCK = ("healthy", "lock:joint3@15")
 CASES = {
     "graded": Case(("damping:joint3=300", "friction:joint3=15", "authority:joint3=0.03")),
+    "graded, joint2 or joint4": Case(
+        ("damping:joint2=50", "friction:joint4=10", "authority:joint2=0.1")
+    ),
+    "range": Case(("range:joint1=0.02", "range:joint6=0.05")),
     "contact": Case(LOCK, press=True),
     "noise": Case(LOCK, noise=3e-4),
     "soft gains": Case(LOCK, soft=True),
@@ -70,7 +75,7 @@ def main(
     tasks: tuple[str, ...] = ("libero_spatial:0,2,5,8", "libero_object:1,5,7,9"), episodes: int = 1
 ) -> None:
     config = Config.load()
-    methods = [Method("capable", config)] + [
+    methods = [Method("capable", config), Method("oracle", config)] + [
         Method("classical", config.override({"classical": own | {"allocation": "capable"}}))
         for own in CLASSICAL
     ]
@@ -95,8 +100,8 @@ def main(
     print("|---|---:|---|---:|---:|---:|")
     for name in CASES:
         found = [np.array(rows[name, number], dtype=float) for number in range(len(methods))]
-        best = min(found[1:], key=lambda table: table[:, 1].mean())
-        for label, table in (("learned", found[0]), ("classical", best)):
+        best = min(found[2:], key=lambda table: table[:, 1].mean())
+        for label, table in (("learned", found[0]), ("classical", best), ("oracle", found[1])):
             lost, error, alarms = table[:, 0].sum(), table[:, 1].mean(), table[:, 2].sum()
             print(f"| {name} | {len(table)} | {label} | {lost:.0f} | {error:.2f} | {alarms:.0f} |")
 

@@ -4,12 +4,14 @@ import math
 
 import numpy as np
 
-from capable_ros.control.contact import in_contact
+from capable_ros.control.classical import Availability
+from capable_ros.control.contact import unexplained
 from capable_ros.control.health import COMMANDED, HEALTHY_ABOVE, STUCK_BELOW
-from capable_ros.networks.capability_tokens import TOKEN_SIZE, regressors, tokens
+from capable_ros.networks.capability_tokens import MOTION_SIZE, TOKEN_SIZE, regressors, tokens
 from capable_ros.networks.checkpoint import ENCODER, Checkpoint
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.joints import DOF
+from capable_ros.robot.settings import Config
 from capable_ros.robot.types import Action, Array, Estimate, Snapshot, Transition
 
 _STILL_STUCK = 0.9 * STUCK_BELOW
@@ -18,14 +20,19 @@ _CONTACT_ODDS = 0.5  # clear cases only: the network weighs contact too
 
 
 class CapableEstimator:
-    def __init__(self, checkpoint: Checkpoint, arm: Arm) -> None:
-        self._stiffness = arm.stiffness
-        self._shape = [1, DOF, checkpoint.part(ENCODER).network.get("width", 0)]
-        inputs = {"tokens": [DOF, TOKEN_SIZE], "jacobian": [6, DOF], "state": self._shape}
+    def __init__(self, checkpoint: Checkpoint, arm: Arm, config: Config) -> None:
+        self._stiffness, network = arm.stiffness, checkpoint.part(ENCODER).network
+        # The statistics keep the settings of training. An encoder without any reads motion alone.
+        trained = network.get("statistics")
+        self._classical = Availability(arm, config.override({"classical": trained}))
+        self._size = TOKEN_SIZE if trained else MOTION_SIZE
+        self._shape = [1, DOF, network.get("width", 0)]
+        inputs = {"tokens": [DOF, self._size], "jacobian": [6, DOF], "state": self._shape}
         self._graph = checkpoint.graph(ENCODER, inputs)
         self.reset()
 
     def reset(self) -> None:
+        self._classical.reset()
         self._state = np.zeros(self._shape, dtype=np.float32)
         self._estimate = Estimate()
         self._moved, self._usual_error = np.zeros(DOF), 0.0
@@ -35,9 +42,10 @@ class CapableEstimator:
         last, self._seen = snapshot.last, None
         # An arm that the driver held says nothing about its joints.
         if last.trusted:
-            token = tokens(last.commanded, last.realised, last.servo_error, snapshot.jacobian)
+            motion = last.commanded, last.realised, last.servo_error, snapshot.jacobian
+            token = tokens(*motion, self._classical.adapt(snapshot).columns())
             capability, latent, weights, self._state = self._graph(
-                token, snapshot.jacobian, self._state
+                token[:, : self._size], snapshot.jacobian, self._state
             )
             checked = self._excuse(self._remember(capability, last.realised), snapshot)
             self._estimate = Estimate(checked, latent.astype(np.float64))
@@ -63,8 +71,10 @@ class CapableEstimator:
         before = self._estimate.capability
         known = before.min(axis=1) < HEALTHY_ABOVE
         falling = ~known & (capability.min(axis=1) < HEALTHY_ABOVE)
-        if falling.any() and in_contact(snapshot, self._stiffness, known, _CONTACT_ODDS):
-            return np.where(falling[:, None], before, capability)
+        if falling.any():
+            by_force, by_joint = unexplained(snapshot, self._stiffness, known)
+            if by_force < _CONTACT_ODDS * by_joint:
+                return np.where(falling[:, None], before, capability)
         return capability
 
     def predict(self, commanded: Array) -> Array:

@@ -6,9 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from capable_ros.control.allocation import Allocation
-from capable_ros.control.contact import in_contact
+from capable_ros.control.contact import unexplained
 from capable_ros.control.health import IMPAIRED_BELOW
 from capable_ros.control.settings import ControllerSettings
+from capable_ros.networks.capability_tokens import Statistics
 from capable_ros.robot.action_space import ActionSpace
 from capable_ros.robot.arm import Arm
 from capable_ros.robot.joints import DOF
@@ -46,31 +47,28 @@ class Availability:
         self._gain, self._speed = np.ones(DOF), np.zeros(DOF)
 
     def step(self, snapshot: Snapshot, action: Action) -> Estimate:
-        last, settings = snapshot.last, self._settings
-        if last.trusted:
-            self._speed = np.maximum(
-                np.abs(last.commanded), self._speed * self._lag / (1 + self._lag)
-            )
-            missed = np.maximum(
-                np.abs(last.servo_error) - self._tolerance - self._lag * self._speed, 0.0
-            )
-            # Contact holds several joints back at once, and a fault one: only the worst is blamed.
-            missed = np.maximum(missed - np.partition(missed, -3)[-3] * 2, 0.0)
-            doubted = self._gain < IMPAIRED_BELOW
-            missed *= doubted | (
-                not in_contact(snapshot, self._stiffness, doubted, settings.contact)
-            )
-            # A soft joint also moves when its neighbours do, which shows no ability of its own.
-            along = last.realised * np.sign(last.realised + last.servo_error)
-            moved = np.minimum(np.maximum(along, 0.0), self._speed)
-            asked = moved + missed
-            self._gain += (
-                settings.adaptation
-                * asked
-                * (moved - self._gain * asked)
-                / (asked**2 + settings.noise**2)
-            )
+        if snapshot.last.trusted:
+            self.adapt(snapshot)
         return Estimate(np.repeat(self._gain[:, None], 2, axis=1))
+
+    def adapt(self, snapshot: Snapshot) -> Statistics:
+        last, settings = snapshot.last, self._settings
+        self._speed = np.maximum(np.abs(last.commanded), self._speed * self._lag / (1 + self._lag))
+        behind = np.abs(last.servo_error) - self._tolerance - self._lag * self._speed
+        behind = np.maximum(behind, 0.0)
+        # Contact holds several joints back at once, and a fault one: only the worst is blamed.
+        missed = np.maximum(behind - sorted(behind.tolist())[-3] * 2, 0.0)
+        doubted = self._gain < IMPAIRED_BELOW
+        by_force, by_joint = unexplained(snapshot, self._stiffness, doubted)
+        if by_force < settings.contact * by_joint:
+            missed *= doubted
+        # A soft joint also moves when its neighbours do, which shows no ability of its own.
+        along = last.realised * np.sign(last.realised + last.servo_error)
+        moved = np.minimum(np.maximum(along, 0.0), self._speed)
+        asked = moved + missed
+        change = settings.adaptation * asked * (moved - self._gain * asked)
+        self._gain = self._gain + change / (asked**2 + settings.noise**2)
+        return Statistics(self._gain, behind, missed, by_force, by_joint)
 
     def predict(self, commanded: Array) -> Array:
         return self._gain * commanded
@@ -92,7 +90,7 @@ class Pseudoinverse(Allocation):
         capability: Array,
         pace: float,
         swing: Array | None = None,
-        tilted: float = 0.0,
+        tilt_room: float | None = None,
     ) -> Array:
         settings, available = self._settings, capability.min(axis=1) ** 4
         damping = self._damping + settings.error_damping * self._weights.dot(error * error)

@@ -7,15 +7,14 @@ from capable_ros.robot.types import Array, Snapshot
 _REGULAR = 1e-4 * np.eye(3)
 
 
-def in_contact(snapshot: Snapshot, stiffness: Array, known: np.ndarray, odds: float) -> bool:
-    """Whether such a force explains the servos' torques better than any one joint does.
+def unexplained(snapshot: Snapshot, stiffness: Array, known: np.ndarray) -> tuple[float, float]:
+    """What such a force leaves of the servos' squared torques, and what the worst joint does.
 
-    It may leave `odds` times as much unexplained. The joints `known` to be impaired are left out,
-    since they would drown the evidence about the others.
+    The joints `known` to be impaired are left out: they would drown the evidence about the others.
     """
     torque = stiffness * snapshot.last.servo_error * ~known
     linear = snapshot.jacobian[:3] * ~known
     pull, squares = linear.dot(torque), torque * torque
     explained = pull.dot(np.linalg.solve(linear.dot(linear.T) + _REGULAR, pull))
     total = squares.sum()
-    return bool(total - explained < odds * (total - squares.max()))
+    return float(total - explained), float(total - squares.max())

@@ -56,7 +56,7 @@ class Method:
         if self.name in ("paper", "global_history"):
             return WindowEstimator(self.weights().graph(ENCODER, ENCODER_INPUTS))
         if self.name == "capable":
-            return CapableEstimator(self.weights(), arm)
+            return CapableEstimator(self.weights(), arm, self.config)
         return AssumeHealthy()
 
     def residual(self, arm: Arm) -> Residual:

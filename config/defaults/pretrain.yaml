@@ -1,4 +1,4 @@
-rounds: 20
+rounds: 26
 episodes: 200
 ticks: 288
 updates: 750

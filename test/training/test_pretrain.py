@@ -1,17 +1,19 @@
 import numpy as np
 import pytest
 import torch
+from servo_arm import ServoArm
 
 from capable_ros.cli.main import main
 from capable_ros.control.capable_estimator import CapableEstimator
 from capable_ros.control.methods import Method
 from capable_ros.control.servo_model import nominal_servos
 from capable_ros.networks.capability import CapabilityEncoder
-from capable_ros.networks.capability_tokens import TOKEN_SIZE
+from capable_ros.networks.capability_tokens import MOTION_SIZE, TOKEN_SIZE, tokens
 from capable_ros.networks.checkpoint import ENCODER, Checkpoint
-from capable_ros.networks.export import load_weights
+from capable_ros.networks.export import export, load_weights
 from capable_ros.networks.runtime import Graph
 from capable_ros.robot.arm import Arm
+from capable_ros.robot.errors import UserError
 from capable_ros.robot.settings import Config
 from capable_ros.training.pretrain.collect import collect
 from capable_ros.training.pretrain.draws import FAMILIES, draw_faults
@@ -35,9 +37,9 @@ def test_every_family_is_drawn_and_joint3_never_is():
 def test_the_encoder_cannot_tell_joints_apart():
     torch.manual_seed(0)
     encoder, order = CapabilityEncoder(8), torch.randperm(7)
-    tokens, jacobian, state = torch.randn(7, TOKEN_SIZE), torch.randn(6, 7), torch.randn(1, 7, 8)
-    capability, latent, *_ = encoder(tokens, jacobian, state)
-    shuffled, same, *_ = encoder(tokens[order], jacobian[:, order], state[:, order])
+    token, jacobian, state = torch.randn(7, TOKEN_SIZE), torch.randn(6, 7), torch.randn(1, 7, 8)
+    capability, latent, *_ = encoder(token, jacobian, state)
+    shuffled, same, *_ = encoder(token[order], jacobian[:, order], state[:, order])
     assert torch.allclose(shuffled, capability[order], atol=1e-6)
     assert torch.allclose(same, latent, atol=1e-5) and latent.shape == (64,)
 
@@ -66,9 +68,40 @@ def test_the_command_makes_a_checkpoint_and_keeps_it_from_another_seed(tmp_path,
     config.write_text(f"pretrain: {TINY | {'rounds': 1}}")
     command = ["pretrain", "--config", str(config), "--out", str(tmp_path / "out")]
     assert main(command) == 0
-    estimator = CapableEstimator(Checkpoint.open(tmp_path / "out", "capable"), Arm.load())
+    estimator = CapableEstimator(
+        Checkpoint.open(tmp_path / "out", "capable"), Arm.load(), Config.load()
+    )
     assert estimator.predict(np.ones(7)) == pytest.approx(1)
     assert main([*command, "--seed", "1"]) == 2 and "seed was 0" in capsys.readouterr().err
+
+
+def test_an_encoder_that_reads_motion_alone_still_runs(tmp_path, monkeypatch):
+    # As stored by releases before 0.3.0: shorter tokens, and no settings for the statistics.
+    monkeypatch.setattr("capable_ros.networks.capability.TOKEN_SIZE", MOTION_SIZE)
+    torch.manual_seed(0)
+    encoder, state = CapabilityEncoder(8).eval(), torch.zeros(1, 7, 8)
+    inputs = {"tokens": torch.randn(7, MOTION_SIZE), "jacobian": torch.randn(6, 7), "state": state}
+    outputs = ["capability", "latent", "weights", "next_state"]
+    part = export(encoder, inputs, outputs, network={"width": 8}, made={"rounds_done": 1})
+    Checkpoint(tmp_path, "capable", {ENCODER: part}).save()
+    snapshot = ServoArm("none").run([0.5], 3).snapshot
+    last, config = snapshot.last, Config.load()
+    token = tokens(
+        last.commanded, last.realised, last.servo_error, snapshot.jacobian, np.ones((7, 0))
+    )
+    expected = encoder(torch.tensor(token), torch.tensor(snapshot.jacobian).float(), state)[0]
+    found = Method("capable", config, tmp_path).estimator(Arm.load()).step(snapshot, last.action)
+    assert found.capability == pytest.approx(expected.detach().numpy(), abs=1e-5)
+    with pytest.raises(UserError, match="cannot be trained further"):
+        next(pretrain(settings(), 0, tmp_path))
+
+
+def test_the_statistics_ignore_the_users_settings_for_classical():
+    usual, tuned = (
+        ServoArm("capable", "friction:joint1=20", classical=own).sweep().capability
+        for own in ({}, {"adaptation": 0.01, "tolerance": 50})
+    )
+    assert (usual == tuned).all()
 
 
 def test_the_shipped_graph_gives_what_its_weights_do_in_torch():

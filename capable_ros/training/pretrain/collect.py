@@ -16,9 +16,10 @@ from capable_ros.training.pretrain.loads import Loads
 from capable_ros.training.pretrain.trial import PERIOD, Trial
 
 # float32 arrays (ticks, arms, ...): the Transition's `commanded`, `realised` and `servo_error`,
-# the `jacobian` after it, and the `capability` found by trying steps in that state.
+# the `jacobian` and `statistics` after it, and the `capability` found by trying steps there.
 Experience = dict[str, np.ndarray]
 SEEN = ("commanded", "realised", "servo_error", "jacobian")
+READ = (*SEEN, "statistics")  # what a token is made of
 _HAND_INERTIA = 0.01  # kg m²
 
 
@@ -30,7 +31,7 @@ def collect(encoder: CapabilityEncoder, random: Generator, count: int, ticks: in
     rows = []
     for tick in range(ticks):
         rows.append(arms.step(tick, belief))
-        token = torch.from_numpy(tokens(*(rows[-1][name] for name in SEEN)))
+        token = torch.from_numpy(tokens(*(rows[-1][name] for name in READ)))
         with torch.no_grad():
             logits, _, state = encoder.unroll(token[None], state)
         belief = logits[0].sigmoid().double().numpy()
@@ -73,6 +74,7 @@ class _Arms:
             name: np.array([getattr(t.snapshot.last, name) for t in trials]) for name in SEEN[:3]
         }
         row["jacobian"] = np.array([trial.snapshot.jacobian for trial in trials])
+        row["statistics"] = np.array([trial.statistics for trial in trials])
         row["capability"] = capability(self._share, self._felt, self._healthy, model.q)
         return row
 

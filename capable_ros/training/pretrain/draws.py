@@ -105,7 +105,7 @@ def draw_faults(
         severity = {
             "damping": servo["stiffness"] * spread(random, 0.01, 3.0),
             "friction": strength * spread(random, 0.1, 2.5),
-            "authority": spread(random, 0.004, 0.5),
+            "authority": spread(random, 0.002, 0.5),
             "range": 2 * spread(random, 0.01, 0.3) / (servo["upper"] - servo["lower"]),
         }.get(family, 0.0)
         onset = 0 if random.random() < at_start else int(random.integers(ticks - 20))

@@ -14,7 +14,7 @@ from capable_ros.networks.capability import CapabilityEncoder
 from capable_ros.networks.capability_tokens import regressors, tokens
 from capable_ros.robot.joints import DOF
 from capable_ros.robot.settings import Settings
-from capable_ros.training.pretrain.collect import SEEN, Experience
+from capable_ros.training.pretrain.collect import READ, SEEN, Experience
 
 _WARM_UP = 30  # updates, since each round starts its optimiser afresh
 _FORGET_CHANCE = 0.12  # at a window's start, as when a bag begins in mid-motion
@@ -73,7 +73,7 @@ def losses(
 ) -> tuple[dict[str, Tensor], Tensor]:
     """The losses on consecutive ticks, and the state after them."""
     logits, weights, state = encoder.unroll(
-        torch.from_numpy(tokens(*(window[n] for n in SEEN))), state
+        torch.from_numpy(tokens(*(window[n] for n in READ))), state
     )
     commanded, realised, error, jacobian = (torch.from_numpy(window[name]) for name in SEEN)
     tried = torch.from_numpy(window["capability"])

@@ -7,12 +7,15 @@ import numpy as np
 import safetensors.numpy
 import torch
 
+from capable_ros.control.classical import ClassicalSettings
 from capable_ros.networks.atomic import write_atomically
 from capable_ros.networks.capability import CapabilityEncoder
 from capable_ros.networks.capability_tokens import TOKEN_SIZE
 from capable_ros.networks.checkpoint import DESCRIPTION, ENCODER, Checkpoint
 from capable_ros.networks.export import export, load_weights
+from capable_ros.robot.errors import UserError
 from capable_ros.robot.joints import DOF, JOINTS
+from capable_ros.robot.settings import Config
 from capable_ros.training.pretrain.collect import collect
 from capable_ros.training.pretrain.draws import FAMILIES, FAULTED
 from capable_ros.training.pretrain.fit import PretrainSettings, fit
@@ -28,6 +31,11 @@ def pretrain(
     encoder, done = CapabilityEncoder(settings.width), 0
     if (out / DESCRIPTION).exists():
         part = Checkpoint.open(out, METHOD).part(ENCODER)
+        if "statistics" not in part.network:
+            raise UserError(
+                f"{out} holds an encoder that reads motion alone. It still works as a checkpoint, "
+                "but cannot be trained further. Choose a new --out."
+            )
         encoder, done = load_weights(encoder, part), part.made["rounds_done"]
     (out / "episodes").mkdir(exist_ok=True)
     files = [out / "episodes" / f"{index}.safetensors" for index in range(settings.rounds)]
@@ -58,5 +66,7 @@ def _save(encoder: CapabilityEncoder, made: dict[str, object], out: Path) -> Non
         "state": torch.zeros(1, DOF, encoder.width),
     }
     outputs = ["capability", "latent", "weights", "next_state"]
-    part = export(encoder, inputs, outputs, network={"width": encoder.width}, made=made)
+    statistics = Config({}).get(ClassicalSettings).model_dump(exclude={"damping", "allocation"})
+    network = {"width": encoder.width, "statistics": statistics}
+    part = export(encoder, inputs, outputs, network=network, made=made)
     Checkpoint(out, METHOD, {ENCODER: part}).save()

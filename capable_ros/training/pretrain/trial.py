@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from capable_ros.control.classical import Availability
 from capable_ros.control.controller import Controller
 from capable_ros.control.history import History
 from capable_ros.control.injector import LockInjector
@@ -29,11 +30,15 @@ class Trial:
         self._history, self._injector = History(arm, PERIOD), LockInjector(PERIOD)
         self._command: JointCommand | None = None
         self._controller: Controller | None = None
+        believed, config = self._set_up(random, arm)
+        # A bag often comes without its arm's gains and delay.
+        unknown = open_loop and random.random() < 0.75
+        self._classical = Availability(*((arm, Config({})) if unknown else (believed, config)))
         if open_loop:
             path = self.start + draws.draw_joint_path(random, ticks, PERIOD)
             self._plan = path.clip(arm.lower + 0.1, arm.upper - 0.1)
         else:
-            self._controller = self._make_controller(random, arm)
+            self._controller = Controller(believed, config)
             self._cap = draws.draw_false_beliefs(random, ticks)
             translation = draws.draw_steps(random, ticks, 3, fastest=0.022, reach=0.12)
             rotation = draws.draw_steps(random, ticks, 3, fastest=0.03, reach=0.3)
@@ -41,6 +46,7 @@ class Trial:
 
     def observe(self, q: Array) -> None:
         self.snapshot = self._history.step(ArmState(q, 0 * q, np.zeros(2)), None, self._command)
+        self.statistics = self._classical.adapt(self.snapshot).columns()
 
     def command(self, capability: Array) -> Array:
         """The servo's next reference, given the encoder's present estimate."""
@@ -72,8 +78,8 @@ class Trial:
         else:
             self.servos[joint] = self.felt[joint]
 
-    def _make_controller(self, random: Generator, arm: Arm) -> Controller:
-        """Set up as a user would: about right for the arm, and no better."""
+    def _set_up(self, random: Generator, arm: Arm) -> tuple[Arm, Config]:
+        """As a user would: about right for the arm, and no better."""
         servos = self.rig.servos
         trailing = (1 - servos["feedforward"]) * servos["damping"] / servos["stiffness"]
         lag = (self.rig.delay * PERIOD + trailing.max()) * random.uniform(0.8, 1.5)
@@ -89,4 +95,4 @@ class Trial:
             }
         )
         stiffness = servos["stiffness"] * draws.spread(random, 0.7, 1.5)
-        return Controller(replace(arm, stiffness=stiffness), config)
+        return replace(arm, stiffness=stiffness), config
