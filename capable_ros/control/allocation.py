@@ -16,6 +16,7 @@ from capable_ros.robot.workspace import Workspace
 
 _APPROACH = 0.25  # share of the distance to a limit that one tick may cover
 _NEAR_WALL = 0.15  # m: farther walls cannot bind within a tick
+_STRAIGHT = 0.35  # rad: how near to π joint6 lines up the axes of joint5 and joint7
 _NO_ROWS = np.zeros((0, DOF))
 _SIGNS = np.array([[-1.0], [1.0]])
 
@@ -72,12 +73,12 @@ class Allocation:
         capability: Array,
         pace: float,
         swing: Array | None = None,
-        tilted: float = 0.0,
+        tilt_room: float | None = None,
     ) -> Array:
         """`jacobian` and `error` are those of `tool_error`. No joint steps farther than `pace`.
 
-        The step takes a share of the `swing` that looking ahead calls for. `tilted` is how far the
-        arm has already tilted the tool against the policy's wish.
+        The step takes a share of the `swing` that looking ahead calls for. `tilt_room` is how much
+        farther it may tilt the tool against the policy's wish.
         """
         settings, pull = self._settings, self._weights * error
         gradient = self._pull * (q - posture) - pull.dot(jacobian)
@@ -86,6 +87,10 @@ class Allocation:
         lost = 1.0 - np.maximum(capability[:, 0], capability[:, 1])
         damping = settings.error_damping * pull.dot(error)
         effort = self._effort + settings.impaired_weight * lost * lost + damping
+        if capability.min() < 1.0:
+            # With the wrist straight, joint5 and joint7 would wind each other up to their limits.
+            straight = math.exp(-(((q[5] - math.pi) / _STRAIGHT) ** 2))
+            effort[4] += settings.wrist_weight * straight * capability[6].min()
         hessian.ravel()[:: DOF + 1] += effort
         if swing is not None:
             # Only the part of it that leaves the tool alone.
@@ -96,9 +101,9 @@ class Allocation:
             near = gaps.min(axis=0) < _NEAR_WALL
             rows = self._kinematics.points_and_jacobians(q)[1].reshape(-1, DOF)[near]
             room = np.hstack([room, np.maximum(_APPROACH * gaps[:, near], 0.0)])
-        if tilted:
+        if tilt_room is not None:
             towards = error[3:5].dot(jacobian[3:5]) / math.hypot(error[3], error[4])
-            left = _APPROACH * max(settings.max_tilt - tilted, 0.0)
+            left = _APPROACH * tilt_room
             rows, room = np.vstack([rows, towards]), np.hstack([room, [[left], [math.pi]]])
         step, _, solved, _ = daqp.solve(hessian, gradient, rows, room[1], -room[0])
         # Standing still is always feasible, so only a numerical failure ends here.

@@ -9,6 +9,7 @@ from capable_ros.control.lead import Lead
 from capable_ros.control.look_ahead import LookAhead
 from capable_ros.control.out_of_reach import Attempt, OutOfReach
 from capable_ros.control.reference import base_delta, make_response
+from capable_ros.control.reliance import Plan, Reliance, keep_pace
 from capable_ros.control.settings import AllocationSettings, ControllerSettings
 from capable_ros.control.shortfall import shortfall
 from capable_ros.control.tilt import Tilt
@@ -19,8 +20,6 @@ from capable_ros.robot.kinematics import Kinematics, pose_difference
 from capable_ros.robot.settings import Config
 from capable_ros.robot.types import Action, Array, Estimate, JointCommand, Snapshot
 
-# Estimates between these are stretched over 0 to 1, so that noise near either end moves nothing.
-_STUCK, _HEALTHY = 0.15, 0.85
 # Joint motion that a tool motion may take, away from singularities.
 _RAD_PER_METRE, _RAD_PER_RAD = 6.0, 2.0
 
@@ -36,9 +35,10 @@ class Controller:
         self._kinematics = Kinematics(arm)
         self._response = make_response(arm, self._space)
         self._lead = Lead(arm, self._settings, period)
+        self._reliance = Reliance(arm, self._settings, period)
         self._allocation = allocation(arm, config, period)
         self._look_ahead = LookAhead(arm, config, period)
-        self._tilt = Tilt(config.get(AllocationSettings))
+        self._tilt = Tilt(config.get(AllocationSettings), period)
         self._reach = OutOfReach(self._settings, period)
         self.reset()
 
@@ -46,6 +46,7 @@ class Controller:
         """Drops every target: the next step starts from the measured arm, at rest."""
         self._command: JointCommand | None = None
         self._lead.reset()
+        self._reliance.reset()
         self._look_ahead.reset()
         self._reach.reset()
         self._tilt.reset()
@@ -55,36 +56,36 @@ class Controller:
         if self._command is None:
             response.reset(q)
         last = self._command or JointCommand(q, np.zeros(DOF), 0.0)
-        capability = np.minimum(
-            np.maximum((estimate.capability - _STUCK) / (_HEALTHY - _STUCK), 0.0), 1.0
-        )
-
+        plan = self._reliance.step(snapshot, estimate.capability)
+        capability = plan.capability
         lead, made_good, lost = self._lead.step(
-            last.position - q, last.velocity, snapshot.last.realised, capability
+            last.position - q, last.velocity, snapshot.last.realised, capability, plan.doubted
         )
         if lost.any():
             response.shift(-snapshot.jacobian.dot(lost))
         before = response.position, response.rotation
-        response.step(base_delta(action.executed, self._space, snapshot.rotation))
+        delta = base_delta(action.executed, self._space, snapshot.rotation)
+        response.step(delta)
         motion = pose_difference(response.position, response.rotation, *before)
         pace = self._pace(motion)
 
         # Planning from where the arm is heading, not where it is, keeps servo lag out of the loop.
         heading = q + made_good
         position, rotation, jacobian = self._kinematics.tool_state(heading)
-        gap = self._bound_error(position, rotation)
-        local, error = tool_error(jacobian, rotation, gap[:3], response.rotation, self._angle_cap)
         need = shortfall(jacobian, rotation, capability)
+        gap = self._bound_error(position, rotation, motion, plan, need)
+        local, error = tool_error(jacobian, rotation, gap[:3], response.rotation, self._angle_cap)
         swing = self._look_ahead.step(heading, response, motion[:3], capability, need)
-        tilted = self._tilt.owed(error, impaired=capability.min() < 1.0)
         step = self._allocation.step(
-            heading, local, error, response.posture, capability, pace, swing, tilted
+            heading, local, error, response.posture, capability, pace, swing, self._tilt.room
         )
-        attempt = Attempt(gap, jacobian[:3].dot(step), self._tilt.spent)
+        step = keep_pace(step, plan.driven, snapshot.last.realised)
+        turn = gap[3:] + self._tilt.unmet
+        attempt = Attempt(gap[:3], turn, delta[3:], jacobian[:3].dot(step), self._tilt.spent)
         gripper = float(action.executed[6])
-        if notice := self._reach.step(snapshot, gripper, estimate.capability, attempt):
-            step, gripper = np.zeros(DOF), 0.0
-        self._tilt.add(local.dot(step))
+        if notice := self._reach.step(snapshot, gripper, plan, attempt):
+            # A joint stays up against its stop, where the probe can tell when that has gone.
+            step, gripper = step * np.where(step > 0, plan.at_stop[:, 1], plan.at_stop[:, 0]), 0.0
 
         reference = self._within_limits(q + lead + step, last.position)
         velocity = (reference - last.position) / self._space.period
@@ -101,12 +102,15 @@ class Controller:
         asked = _RAD_PER_METRE * math.hypot(x, y, z) + _RAD_PER_RAD * math.hypot(*turn)
         return asked + self._settings.catch_up_speed * self._space.period
 
-    def _bound_error(self, position: Array, rotation: Array) -> Array:
+    def _bound_error(
+        self, position: Array, rotation: Array, motion: Array, plan: Plan, need: float
+    ) -> Array:
         """Keeps the healthy arm near the real one, and returns the way from this one to it (6,)."""
         response = self._response
         error = pose_difference(response.position, response.rotation, position, rotation)
         linear = _capped(error[:3], self._settings.max_distance)
-        angular = _capped(error[3:], self._settings.max_angle)
+        dropped = self._tilt.step(error[3:], motion[3:], rotation[:, 2], plan, need)
+        angular = _capped(error[3:] - dropped, self._settings.max_angle)
         bounded = np.concatenate([linear, angular])
         if (excess := error - bounded).any():
             response.shift(-excess)

@@ -12,8 +12,13 @@ from capable_ros.robot.types import Array
 
 _WRIST_SHARE = 0.3  # of the yield torque, since the wrist is weaker and its levers are shorter
 _PROBE_RANGE = (0.002, 0.03)  # rad: above sensor noise, and small enough to disturb nothing
-_TRUSTED = 0.9  # capability from which motion that a joint misses is put down to contact
 _MEMORY = 0.5  # s for which motion that was given up can still be won back
+
+
+def probe_amplitude(arm: Arm, settings: ControllerSettings) -> Array:
+    """(7,) in rad."""
+    amplitude = np.clip(settings.probe_torque * arm.torque / arm.stiffness, *_PROBE_RANGE)
+    return amplitude * (settings.probe_torque > 0)
 
 
 class Lead:
@@ -27,8 +32,7 @@ class Lead:
         self._settings, self._period = settings, period
         share = np.maximum(arm.torque / arm.torque.max(), _WRIST_SHARE)
         self._allowed = settings.yield_torque * share / arm.stiffness
-        self._amplitude = np.clip(settings.probe_torque * arm.torque / arm.stiffness, *_PROBE_RANGE)
-        self._amplitude *= settings.probe_torque > 0
+        self._amplitude = probe_amplitude(arm, settings)
         self._saturating = arm.torque / arm.stiffness
         self._forget = math.exp(-period / _MEMORY)
         self._fade = math.exp(-period / max(settings.servo_lag, 1e-9))
@@ -42,12 +46,13 @@ class Lead:
         self._time = 0.0
 
     def step(
-        self, lead: Array, velocity: Array, realised: Array, capability: Array
+        self, lead: Array, velocity: Array, realised: Array, capability: Array, doubted: np.ndarray
     ) -> tuple[Array, Array, Array]:
         """From the reference's `lead` and `velocity` and the joints' last step, three (7,) arrays:
 
         the lead to keep, probe included; the step that the joint will make anyway; and the
-        motion that the task loses, which is negative where a fault's loss is won back.
+        motion that the task loses, which is negative where a fault's loss is won back. That is
+        done in the directions (7, 2) that are `doubted`.
         """
         lead = lead - self._probe
         # A weak joint that moves is not jammed, so it may have more of its servo's torque: to get
@@ -75,7 +80,7 @@ class Lead:
         # looks the same, so that loss is remembered, and handed to the other joints afterwards.
         lost = able * (lead - kept)
         owed = self._given_up * self._forget + lost
-        won_back = owed * (np.where(owed > 0, capability[:, 1], capability[:, 0]) < _TRUSTED)
+        won_back = owed * np.where(owed > 0, doubted[:, 1], doubted[:, 0])
         self._given_up = owed - won_back
 
         # Probing both ways tells a lock from a new limit, and shows when either has gone.

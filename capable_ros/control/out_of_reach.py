@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from capable_ros.control.health import impaired_joints
+from capable_ros.control.reliance import Plan
 from capable_ros.control.settings import ControllerSettings
 from capable_ros.robot.joints import JOINTS
 from capable_ros.robot.types import Array, Snapshot
@@ -17,6 +17,9 @@ _SAME_WAY = 0.7  # cosine
 _FAR = 0.8  # of the largest distance or angle
 _SAME_PLACE = 0.07  # m
 _PATIENCE = 4  # times `hold_after`: many tasks go on without the orientation that they ask for
+_RETRYING = 6.5  # the same for a policy that tries its grasp again and again
+_ASKEW = 0.4  # of the largest angle, which is enough to make it do so
+_INSISTING = 0.005  # rad a tick, of late, in the direction of the turn that does not come
 _HASTE = 4  # how much sooner a tool that has tilted all it may is stopped
 
 
@@ -24,8 +27,10 @@ _HASTE = 4  # how much sooner a tool that has tilted all it may is stopped
 class Attempt:
     """What allocation makes of one tick."""
 
-    gap: Array  # (6,) from the tool to the healthy arm's
-    motion: Array  # (3,) its best step towards that
+    gap: Array  # (3,) from the tool to the healthy arm's
+    turn: Array  # (3,) the rotation that the policy has asked for in vain
+    asked: Array  # (3,) the rotation in this tick's action
+    motion: Array  # (3,) the best step across the gap
     tilt_spent: bool  # the tool may tilt no farther to get there
 
 
@@ -35,25 +40,29 @@ class OutOfReach:
         self.reset()
 
     def reset(self) -> None:
-        self._stalled_for = self._waited_for = 0.0
+        self._stalled_for = self._waited_for = self._stayed_for = self._asking = 0.0
         self._blocked = ""
         self._direction = np.zeros(3)
         self._place, self._closing = np.zeros(3), False
 
-    def step(self, snapshot: Snapshot, gripper: float, capability: Array, attempt: Attempt) -> str:
+    def step(self, snapshot: Snapshot, gripper: float, plan: Plan, attempt: Attempt) -> str:
         """Why to hold, or nothing."""
-        impaired = np.flatnonzero(impaired_joints(capability))
-        if not len(impaired):
+        impaired = np.flatnonzero(plan.impaired)
+        # A joint that is driven or limp gets its time, but does not end a hold.
+        if not len(impaired) or (not self._blocked and (plan.driven | plan.limp).any()):
             self.reset()
             return ""
-        turn = self._cannot_turn(snapshot.position, attempt.gap[3:], gripper > 0)
+        turn = self._cannot_turn(snapshot.position, attempt, gripper > 0)
+        if self._blocked.startswith("turn") and self._asking < _INSISTING:
+            self.reset()
+            return ""
         if not (cause := self._cannot_move(snapshot, attempt, turn) or turn):
             return ""
         joints = " and ".join(JOINTS[joint] for joint in impaired)
         return f"out of reach: with {joints} impaired the tool cannot {cause}; holding"
 
     def _cannot_move(self, snapshot: Snapshot, attempt: Attempt, turn: str) -> str:
-        error, period = attempt.gap[:3], self._period
+        error, period = attempt.gap, self._period
         distance = math.hypot(*error)
         far = distance > self._settings.max_distance * (_FAR / 2 if self._blocked else _FAR)
         planned = attempt.motion.dot(error)
@@ -75,13 +84,20 @@ class OutOfReach:
                 self._blocked = turn or f"move {_DIRECTIONS[axis][int(error[axis] > 0)]}"
         return self._blocked
 
-    def _cannot_turn(self, position: Array, error: Array, closing: bool) -> str:
+    def _cannot_turn(self, position: Array, attempt: Attempt, closing: bool) -> str:
         """The policy keeps the tool in one place, and waits for an orientation that never comes."""
-        askew = math.hypot(*error) > _FAR * self._settings.max_angle
-        if not askew or closing != self._closing or math.dist(position, self._place) > _SAME_PLACE:
-            self._place, self._closing, self._waited_for = position, closing, 0.0
+        error = attempt.turn
+        angle = math.hypot(*error)
+        share, asked = angle / self._settings.max_angle, attempt.asked.dot(error) / (angle or 1.0)
+        self._asking += min(self._period / self._settings.hold_after, 1.0) * (asked - self._asking)
+        if share < _ASKEW or math.dist(position, self._place) > _SAME_PLACE:
+            self._place, self._waited_for, self._stayed_for = position, 0.0, 0.0
+        if share < _FAR or closing != self._closing:
+            self._closing, self._waited_for = closing, 0.0
         self._waited_for += self._period
-        if self._waited_for < _PATIENCE * self._settings.hold_after:
+        self._stayed_for = (self._stayed_for + self._period) * (self._asking >= _INSISTING)
+        overdue = max(self._waited_for / _PATIENCE, self._stayed_for / _RETRYING)
+        if overdue < self._settings.hold_after:
             return ""
         axis = int(np.argmax(np.abs(error)))
         return f"turn about {'+' if error[axis] > 0 else '-'}{'xyz'[axis]}"

@@ -26,6 +26,9 @@ class ControllerSettings(Settings):
     catch_up_speed: float = Field(
         gt=0, le=3, description="Joint speed beyond what the action calls for, rad/s."
     )
+    limp_speed: float = Field(
+        gt=0, le=10, description="Speed from which a weak joint counts as swinging freely, rad/s."
+    )
     hold_after: float = Field(
         gt=0, le=60, description="Time without progress after which a motion is out of reach, s."
     )
@@ -43,6 +46,9 @@ class AllocationSettings(Settings):
     )
     step_weight: float = Field(gt=0, le=1, description="Cost of a healthy joint's step.")
     impaired_weight: float = Field(ge=0, le=100, description="Added cost of a stuck joint's step.")
+    wrist_weight: float = Field(
+        ge=0, le=1, description="Added cost of joint5's step in an impaired arm's straight wrist."
+    )
     posture_weight: float = Field(ge=0, le=1, description="Cost of leaving the healthy posture.")
     look_ahead: float = Field(
         ge=0, le=2, description="How far an impaired arm looks along the tool's motion, s."
@@ -50,6 +56,9 @@ class AllocationSettings(Settings):
     scout_weight: float = Field(ge=0, le=1, description="Cost of leaving the posture found there.")
     max_tilt: float = Field(
         gt=0, le=3.2, description="The most that an impaired arm tilts the tool unasked, rad."
+    )
+    max_reach_tilt: float = Field(
+        gt=0, le=3.2, description="The same, if less, while joint2 or joint4 is impaired, rad."
     )
     error_damping: float = Field(
         ge=0, le=100, description="Damping per unit of remaining error; calms singularities."

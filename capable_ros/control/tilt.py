@@ -4,39 +4,51 @@ import math
 
 import numpy as np
 
+from capable_ros.control.reliance import Plan
 from capable_ros.control.settings import AllocationSettings
+from capable_ros.robot.joints import REACHING
 from capable_ros.robot.types import Array
 
 _UPRIGHT = 1e-6  # rad: a smaller error has no direction
-_SPENT = 0.9
+# Shares of the largest tilt: from which requests for more are dropped, and from which it is spent.
+_LEAD, _SPENT = 0.33, 0.9
+_MEMORY = 2.0  # s for which a request that was dropped still counts as unmet
 
 
 class Tilt:
-    """The error does not tell: a policy that sees a small tilt asks again and again to undo it,
-    until the healthy arm is as far ahead as it may get. So this adds up the arm's own steps."""
+    """Anti-windup for the healthy arm's tilt, so that the error tells how far the tool has tilted.
 
-    def __init__(self, settings: AllocationSettings) -> None:
-        self._settings = settings
+    A policy that sees a tilt asks again and again to undo it. Were the healthy arm to obey each
+    time, it would tip over the other way, and the real one would swing between the two.
+    """
+
+    def __init__(self, settings: AllocationSettings, period: float) -> None:
+        self._settings, self._forget = settings, math.exp(-period / _MEMORY)
         self.reset()
 
     def reset(self) -> None:
-        self._angle, self._wish = 0.0, np.zeros(2)
+        self.unmet = np.zeros(3)  # the rotation that was dropped of late
+        self.room: float | None = None  # how much farther the tool may tilt, if it has begun to
+        self.spent = False
 
-    @property
-    def spent(self) -> bool:
-        return self._angle > _SPENT * self._settings.max_tilt
+    def step(self, error: Array, asked: Array, axis: Array, plan: Plan, need: float) -> Array:
+        """The part of the rotation `error` (3,) to drop, where `asked` is this tick's share of it.
 
-    def owed(self, error: Array, impaired: bool) -> float:
-        """The angle, given this tick's error (6,) in the tool's frame."""
-        size = math.hypot(error[3], error[4])
-        if not impaired or size < _UPRIGHT:
+        `axis` is the tool's, and `need` the arm's shortfall. All vectors are in the base frame.
+        """
+        settings = self._settings
+        if plan.capability.min() == 1.0 and not plan.impaired.any():
             self.reset()
-            return 0.0
-        self._wish = error[3:5] / size
-        if not math.isclose(size, self._settings.angle_cap):
-            self._angle = min(self._angle, size)
-        return self._angle
-
-    def add(self, motion: Array) -> None:
-        """Counts the tool's step (6,)."""
-        self._angle = max(self._angle - self._wish.dot(motion[3:5]), 0.0)
+            return self.unmet
+        most = settings.max_tilt
+        if plan.impaired[REACHING].any():
+            # Tilt then buys a few centimetres of reach, and lowers the forearm onto what is near.
+            most = min(most, settings.max_reach_tilt)
+        tilt, before = (turn - axis * axis.dot(turn) for turn in (error, error - asked))
+        size = max(math.hypot(*tilt), _UPRIGHT)
+        excess = need * max(size - max(math.hypot(*before), _LEAD * most), 0.0)
+        dropped, angle = tilt * (excess / size), size - excess
+        self.unmet = self._forget * self.unmet + dropped
+        self.room = max(most - angle, 0.0) if angle > _UPRIGHT else None
+        self.spent = angle > _SPENT * most
+        return dropped

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from capable_ros.robot.errors import UserError
 
 JOINTS = tuple(f"joint{number}" for number in range(1, 8))
+REACHING = [1, 3]  # joint2 and joint4 set how far out the wrist is. No other can stand in.
 DOF = len(JOINTS)
 
 _CHOICES = "Choose from joint1..joint7."

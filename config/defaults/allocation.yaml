@@ -3,10 +3,12 @@ yaw_weight: 0.002
 angle_cap: 0.2
 step_weight: 0.0015
 impaired_weight: 0.1
+wrist_weight: 0.002
 posture_weight: 1.0e-5
 look_ahead: 0.3
 scout_weight: 3.0e-4
 max_tilt: 0.5
+max_reach_tilt: 0.16
 error_damping: 0.5
 speed: 0.9
 joint_margin: 0.03
