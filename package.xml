@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>capable_ros</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Keeps a Franka arm doing its task when a joint fails, under a frozen policy</description>
   <maintainer email="maintainers@example.org">The capable_ros maintainers</maintainer>
   <license>Apache-2.0</license>

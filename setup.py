@@ -85,7 +85,7 @@ def node_executables() -> list[str]:
 
 setup(
     name=NAME,
-    version="0.2.0",
+    version="0.3.0",
     description="Keeps a Franka arm doing its task when a joint fails, under a frozen policy",
     license="Apache-2.0",
     python_requires=">=3.10",

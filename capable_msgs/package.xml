@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>capable_msgs</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Messages and services of the capable_ros graph.</description>
   <maintainer email="maintainers@example.org">The capable_ros maintainers</maintainer>
   <license>Apache-2.0</license>
