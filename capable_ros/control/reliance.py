@@ -25,10 +25,12 @@ Mask = NDArray[np.bool_]
 _STUCK, _HEALTHY = 0.15, 0.85
 _CERTAIN = 0.998  # a healthy joint in free motion is estimated above this
 _ALONE = 0.4  # a joint lags alone if no other has this share of its servo torque
-_PLAY = 0.2  # of the servo error that saturates its torque: a held joint gives by less
+# Shares of the servo error that saturates its torque. A held joint gives by less than the first.
+_PLAY, _STRAINED = 0.2, 0.6
+_CRAWL = 0.08  # rad/s
 _BOUNCE = 2  # ticks for which a joint may fly back from a stop
 _JAMMED_AFTER, _CALM_AFTER = 0.5, 2.5  # s
-_SPEED_UP, _START = 1.3, 0.008  # a weak joint's next step: so many times its last, plus rad
+_SPEED_UP, _START = 3.0, 0.005  # a weak joint's next step: so many times its last, plus rad
 _IRREPLACEABLE = np.isin(np.arange(DOF), REACHING)
 
 
@@ -51,8 +53,8 @@ class Reliance:
     def __init__(self, arm: Arm, settings: ControllerSettings, period: float) -> None:
         self._period = period
         # Nothing can make up for these two, so they are given up on sooner.
-        self._fast = settings.limp_speed * period * np.where(_IRREPLACEABLE, 0.1, 1.0)
-        self._stiffness, self._play = arm.stiffness, _PLAY * arm.torque / arm.stiffness
+        self._fast = settings.limp_speed * period * np.where(_IRREPLACEABLE, 0.075, 1.0)
+        self._stiffness, self._saturating = arm.stiffness, arm.torque / arm.stiffness
         self._stops = Stops(arm, settings, period)
         self.reset()
 
@@ -77,7 +79,7 @@ class Reliance:
         doubted = estimate < HEALTHY_ABOVE
         if (joint := self._lags_alone(last, level)) is not None:
             doubted[joint] = estimate[joint] < _CERTAIN
-        doubted[limp] = False
+        doubted[limp | self._flat_out(last)] = False
         at_stop = room < AT_STOP
         stretched[limp | needed], at_stop[limp | needed] = 1.0, False
         impaired = impaired_joints(estimate) | at_stop.any(axis=1)
@@ -97,13 +99,20 @@ class Reliance:
         `graded`: estimated to make some of each step, with no stop near."""
         weak = level < IMPAIRED_BELOW
         self._moved = (self._moved + last.realised) * weak
-        moves = self._moved * np.sign(last.servo_error) > self._play
-        self._moved[np.abs(self._moved) > self._play] = 0.0
+        play = _PLAY * self._saturating
+        moves = self._moved * np.sign(last.servo_error) > play
+        self._moved[np.abs(self._moved) > play] = 0.0
         pushed = np.abs(last.servo_error) > COMMANDED
         self._patience = (
             np.where(moves, _JAMMED_AFTER, self._patience - self._period * pushed) * weak
         )
         return _IRREPLACEABLE & (level < HEALTHY_ABOVE) & (graded | (self._patience > 0))
+
+    def _flat_out(self, last: Transition) -> Mask:
+        """A joint that gives its all would wind up and overshoot, if its loss were won back. That
+        does not hold for one that only crawls, which the tool has to wait for."""
+        strained = np.abs(last.servo_error) > _STRAINED * self._saturating
+        return _IRREPLACEABLE & strained & (np.abs(last.realised) > _CRAWL * self._period)
 
     def _lags_alone(self, last: Transition, level: Array) -> int | None:
         """The joint that has done so for two ticks. Contact soon holds several back."""

@@ -6,5 +6,5 @@ probe_period: 0.8
 max_distance: 0.06
 max_angle: 0.6
 catch_up_speed: 0.4
-limp_speed: 0.45
+limp_speed: 0.6
 hold_after: 1.0

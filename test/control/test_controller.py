@@ -193,7 +193,7 @@ def test_a_limp_joint_that_swings_fast_is_not_chased():
         arm.load = lambda dq: np.array([8.0, 0, 0, 0, 0, 0, 0])
         return abs(arm.run([], 16).snapshot.q[2] - BENT[2])
 
-    assert swing(0.45) < swing(10) / 2
+    assert swing(0.6) < swing(10) / 2
 
 
 @pytest.mark.parametrize("method", ["oracle", "capable"])
